@@ -9,7 +9,10 @@ import numpy as np
 from authorship.documents import Document, Pair, Question, RetrievalProblem, Texts
 from authorship.errors import DataError
 
+Writers = dict[str, list[tuple[int, str]]]
+
 FEWEST_PAIRS = 4
+NO_PAIR = "queries with no topic that their author leaves and another author shares"
 
 
 def audit_pairs(problem: RetrievalProblem, against_topic: bool, seed: int, skipped: Counter[str]) -> list[Pair]:
@@ -19,22 +22,62 @@ def audit_pairs(problem: RetrievalProblem, against_topic: bool, seed: int, skipp
     two sets of pairs, and both known sides have equally many documents, so that length gives nothing away.
     """
     writers = _writers_by_topic(problem)
+    if not any(size for found in writers.values() for size, _ in found):
+        return _enough(_with_two_impostors(problem, writers, against_topic, seed, skipped))
     made = []
     for number, query in enumerate(problem.queries):
         options = [_option(query, topic, problem, writers[topic]) for topic in _topics(query.texts)]
         size, questioned, topic = max(options, key=lambda one: (one[0], len(one[1])), default=(0, (), ""))
         if not size:
-            skipped["queries with no topic that their author leaves and another author shares"] += 1
+            skipped[NO_PAIR] += 1
             continue
         able = writers[topic][bisect_left(writers[topic], (size, "")) :]
-        drawn = np.random.default_rng([seed, number]).choice(len(able), min(2, len(able)), replace=False)
+        drawn = _two_of(able, np.random.default_rng([seed, number]))
         impostor = next(able[n][1] for n in drawn if able[n][1] != query.author)
         own = _part(problem.targets[str(query.author)], topic, on_topic=False)[-size:]
         other = _part(problem.targets[impostor], topic, on_topic=against_topic)[-size:]
-        language = questioned[0].language
-        made.append(Pair(f"{query.id}-same", questioned, own, True, language=language))
-        made.append(Pair(f"{query.id}-different", questioned, other, False, language=language))
+        made += _both(query, questioned, own, other)
     return _enough(made)
+
+
+def _with_two_impostors(
+    problem: RetrievalProblem, writers: Writers, against_topic: bool, seed: int, skipped: Counter[str]
+) -> list[Pair]:
+    """Where each target keeps to one topic, as a story does, nobody can be the impostor both on a topic and off it."""
+    topics = list(writers)
+    made = []
+    for number, query in enumerate(problem.queries):
+        target, rng = problem.targets[str(query.author)], np.random.default_rng([seed, number])
+        left = [topic for topic in _topics(query.texts) if topic in writers and _part(target, topic, on_topic=False)]
+        if not left:
+            skipped[NO_PAIR] += 1
+            continue
+        topic = left[rng.integers(len(left))]
+        own = _part(target, topic, on_topic=False)
+        third = [topics[n] for n in rng.choice(len(topics), min(3, len(topics)), replace=False)]
+        drawn = (writers[other][n][1] for other in third if other != topic for n in _two_of(writers[other], rng))
+        elsewhere = next((author for author in drawn if author != query.author), None)
+        if elsewhere is None:
+            skipped[NO_PAIR] += 1
+            continue
+        within = _part(problem.targets[writers[topic][rng.integers(len(writers[topic]))][1]], topic, on_topic=True)
+        across = _part(problem.targets[elsewhere], topic, on_topic=False)
+        size, questioned = min(map(len, (own, within, across))), _part(query.texts, topic, on_topic=True)
+        made += _both(query, questioned, own[-size:], (within if against_topic else across)[-size:])
+    return made
+
+
+def _two_of(items: Sequence[object], rng: np.random.Generator) -> np.ndarray:
+    """Places of two different ones, so that one is not the query's own."""
+    return rng.choice(len(items), min(2, len(items)), replace=False)
+
+
+def _both(query: Question, questioned: Texts, own: Texts, other: Texts) -> list[Pair]:
+    language = questioned[0].language
+    return [
+        Pair(f"{query.id}-same", questioned, own, True, language=language),
+        Pair(f"{query.id}-different", questioned, other, False, language=language),
+    ]
 
 
 def given_audit_pairs(pairs: Sequence[Pair], against_topic: bool, skipped: Counter[str]) -> list[Pair]:
@@ -58,7 +101,7 @@ def _part(texts: Texts, topic: str, on_topic: bool) -> tuple[Document, ...]:
     return tuple(document for document in texts if document.topic and (document.topic == topic) == on_topic)
 
 
-def _writers_by_topic(problem: RetrievalProblem) -> dict[str, list[tuple[int, str]]]:
+def _writers_by_topic(problem: RetrievalProblem) -> Writers:
     """For each topic: how many documents each author can give both on it and off it, ascending."""
     writers = defaultdict(list)
     for author, texts in problem.targets.items():

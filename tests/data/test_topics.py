@@ -49,3 +49,19 @@ def test_only_the_questioned_side_is_cut():
     texts = [Document("abc"), Document("def"), Document("g")]
     [pair] = shortened([Pair("", texts, texts, True)], 5)
     assert ([document.text for document in pair.questioned], pair.known) == (["abc", "de"], texts)
+
+
+def test_stories_of_one_fandom_each_can_be_audited():
+    def story(author, turn):
+        return [Document(f"{author} {turn} {n}", str(author), topic="abc"[turn % 3]) for n in range(2 + author % 4)]
+
+    queries = [Question(str(a), story(a, a), str(a)) for a in range(20)]
+    stories = RetrievalProblem(queries, {str(a): story(a, a + (a > 1)) for a in range(20)})
+    skipped = Counter()
+    audit, control = audit_pairs(stories, True, 0, skipped), audit_pairs(stories, False, 0, Counter())
+    assert (len(audit), skipped.total()) == (36, 2) and audit[::2] == control[::2]
+    for same, within, across in zip(audit[::2], audit[1::2], control[1::2], strict=True):
+        assert topics_of(within.known) == topics_of(same.questioned)
+        assert topics_of(same.questioned).isdisjoint(topics_of([*same.known, *across.known]))
+        assert len(same.known) == len(within.known) == len(across.known) > 0
+        assert same.known[0].author not in (within.known[0].author, across.known[0].author)
