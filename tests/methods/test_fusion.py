@@ -1,8 +1,11 @@
+import json
+
 import numpy as np
 import pytest
 
 from authorship import Document, LuarModule, load_scorer
 from authorship.documents import AttributionProblem, Pair, Question, RetrievalProblem
+from authorship.methods.fusion.damping import Damping
 from authorship.methods.fusion.scorer import FusionScorer
 from authorship.methods.fusion.weights import fit_to_pairs, fit_to_rankings
 from authorship.methods.osst.scorer import OsstScorer
@@ -47,6 +50,45 @@ def test_weights_follow_the_evidence_whatever_the_scale():
     ]
     for weights in (fit_to_pairs(parts, same, 1 / scales), fit_to_rankings(rankings, 1 / scales)):
         assert weights * scales / weights[0] == pytest.approx([1, 0.5, 0, 0], abs=0.08)
+    signed = fit_to_pairs(parts, same, 1 / scales, signed=4)
+    assert signed * scales / signed[0] == pytest.approx([1, 0.5, 0, -0.5], abs=0.08)
+
+
+def test_chance_makes_no_weight_negative():
+    def has_negative(seed):
+        rng = np.random.default_rng(seed)
+        same = rng.random(300) < 0.5
+        return fit_to_pairs(rng.normal(size=(3, 300)) + np.outer([1, 0, 0], same), same, np.ones(3), 3).min() < 0
+
+    assert sum(map(has_negative, range(40))) <= 2
+
+
+def test_a_few_quotations_do_not_decide_the_weights():
+    rng = np.random.default_rng(0)
+    same = rng.random(2000) < 0.5
+    parts = rng.normal(size=(2, 2000)) + same
+    parts[0, :40] = 100
+    damping = Damping.of(parts)
+    damped = np.stack([damping(scores, part) for part, scores in enumerate(parts)])
+    plain, robust = (np.divide(*fit_to_pairs(scores, same, np.ones(2))) for scores in (parts, damped))
+    assert plain < 0.1 and robust > 0.4
+
+
+def test_weights_from_pairs_are_saved_and_negative_ones_are_named(fusion, tmp_path):
+    scorer, questioned, known = fusion(), sides(range(30), 1), sides(range(30), 2)
+    scorer.learn([Pair(str(n), questioned[n], known[n - n % 2], n % 2 == 1) for n in range(30)])  # the labels reversed
+    scores = matrix(scorer)
+    assert scores.argmin(axis=1).tolist() == list(range(6)) and "are negative" in scorer.report()[1][0]
+    assert scorer.score_pairs(QUESTIONED, KNOWN) == pytest.approx(scores.diagonal(), abs=1e-3)
+    scorer.save(tmp_path / "saved")
+    assert matrix(load_scorer(tmp_path / "saved")) == pytest.approx(scores, abs=1e-4)
+
+
+def test_a_model_of_format_1_is_a_plain_sum(fusion, tmp_path):
+    (scorer := fusion()).save(tmp_path / "saved")
+    config = json.loads((path := tmp_path / "saved/config.json").read_text())
+    path.write_text(json.dumps(config | {"format_version": 1, "weights": {"similarity": [1 / 3, 1 / 3, 1 / 3, 0]}}))
+    assert matrix(load_scorer(tmp_path / "saved")) == pytest.approx(matrix(scorer.ngram), abs=1e-3)
 
 
 def test_a_query_is_scored_alone_and_a_saved_model_alike(fusion, tmp_path):

@@ -1,7 +1,8 @@
 """Fusion as a method."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from dataclasses import asdict
+from functools import lru_cache, reduce
 from pathlib import Path
 from typing import Literal, Self
 
@@ -12,6 +13,7 @@ from authorship.errors import ConfigError, DataError, ModelError, at_least
 from authorship.methods import rerank
 from authorship.methods.blocks import blocks
 from authorship.methods.cohort import MIN_IMPOSTORS, Cohort, choose_impostors
+from authorship.methods.fusion.damping import Damping
 from authorship.methods.fusion.encoder import NormalizedEncoder
 from authorship.methods.fusion.weights import fit_to_pairs, fit_to_rankings
 from authorship.methods.hardware import Precision
@@ -31,6 +33,7 @@ PARTS = (*(view.name for view in VIEWS), "encoder", "osst")
 CHEAP = len(PARTS) - 1
 # The n-grams together count as much as the encoder, and so does OSST, whose scores are small.
 USUAL_WEIGHTS = np.array([1 / 6, 1 / 6, 1 / 6, 1 / 2, 2.5])
+FORMAT_VERSION = 2  # version 1 has no damping
 RIVALS_LEARNED_FROM = 200
 PROBLEMS_REMEMBERED = 1024  # those that are learned from are scored again to calibrate
 
@@ -71,6 +74,7 @@ class FusionScorer(LearningScorer):
         self.ngram, self.luar = NgramScorer(impostors), LuarScorer(checkpoint, excerpts, precision, trust_code)
         self.osst = reranker or (OsstScorer() if osst else None)
         self.weights: dict[Use, np.ndarray] = {}
+        self._damping: Damping | None = None  # of similarities, where their weights come from pairs
         self._learned: frozenset[str] = frozenset()
         self._normalized: NormalizedEncoder | None = None
         self._candidate_parts = lru_cache(PROBLEMS_REMEMBERED)(self._score_candidate_parts)
@@ -91,24 +95,27 @@ class FusionScorer(LearningScorer):
         self._pair_parts.cache_clear()
 
     def score_pairs(self, questioned: Sequence[Texts], known: Sequence[Texts]) -> np.ndarray:
-        return self._weights("similarity") @ self._pair_parts(_frozen(questioned), _frozen(known))
+        return self._sum(self._pair_parts(_frozen(questioned), _frozen(known)), "similarity")
 
     def score_matrix(self, questioned: Sequence[Texts], known: Sequence[Texts]) -> Iterator[np.ndarray]:
         for block, parts in zip(blocks(questioned), self._matrix_parts(questioned, known), strict=True):
-            yield self._ranking(block, known, parts, self._weights("similarity"))
+            yield self._ranking(block, known, parts, "similarity")
 
     def score_candidates(self, questioned: Sequence[Texts], candidates: Sequence[Texts]) -> np.ndarray:
         parts = self._candidate_parts(_frozen(questioned), _frozen(candidates))
         use: Use = "attribution" if len(candidates) > 1 else "similarity"
-        return self._ranking(questioned, candidates, parts, self._weights(use))
+        return self._ranking(questioned, candidates, parts, use)
 
     def learn(self, labelled: Sequence[Labelled]) -> None:
         usual = USUAL_WEIGHTS[: CHEAP + bool(self.osst)]
         use: Use = "attribution" if isinstance(labelled[0], AttributionProblem) else "similarity"
+        damping = self._damping if use == "attribution" else None
         if pairs := [item for item in labelled if isinstance(item, Pair)]:
             questioned = [pair.questioned for pair in pairs]
             parts = self._pair_parts(_frozen(questioned), _frozen([pair.known for pair in pairs]))
-            weights = fit_to_pairs(parts, np.array([pair.same for pair in pairs]), usual)
+            damping = Damping.of(parts)
+            damped = np.stack([damping(scores, part) for part, scores in enumerate(parts)])
+            weights = fit_to_pairs(damped, np.array([pair.same for pair in pairs]), usual, signed=CHEAP)
         else:
             found = [one for item in labelled if not isinstance(item, Pair) for one in self._rankings(item)]
             if not found:
@@ -117,7 +124,7 @@ class FusionScorer(LearningScorer):
             weights = fit_to_rankings([parts for _, _, parts in found], usual[:CHEAP])
             if self.osst:
                 weights = np.append(weights, self._reranking_weight(found, weights))
-        self.weights = self.weights | {use: weights}
+        self.weights, self._damping = self.weights | {use: weights}, damping
         self._learned |= set(map(_key, questioned))
 
     def has_learned(self, questioned: Texts) -> bool:
@@ -126,6 +133,11 @@ class FusionScorer(LearningScorer):
     def report(self) -> Report:
         details, notes = self.osst.report() if self.osst else ({}, [])
         weights = {use: dict(zip(PARTS, values.tolist(), strict=False)) for use, values in self.weights.items()}
+        if negative := [part for part, weight in weights.get("similarity", {}).items() if weight < 0]:
+            notes.append(
+                f"These weights are negative: {', '.join(negative)}. In the labelled pairs such likeness points to two "
+                "authors, as where replies quote each other, so the weights suit only data that was made alike."
+            )
         return {"weights": weights} | ({"osst": details} if details else {}), notes
 
     def save(self, folder: Path) -> None:
@@ -136,8 +148,9 @@ class FusionScorer(LearningScorer):
             "learned": sorted(self._learned),
             "cohort": self._encoder.cohort.to_json(),
         }
+        arrays = {"impostors": self._encoder.vectors} | (asdict(self._damping) if self._damping else {})
         with atomic(folder) as scratch:
-            write_model(scratch, self.name, config, {"impostors": self._encoder.vectors})
+            write_model(scratch, self.name, config, arrays, FORMAT_VERSION)
             self.ngram.save(scratch / "ngram")
             self.luar.save(scratch / "encoder")
             if self.osst:
@@ -145,7 +158,7 @@ class FusionScorer(LearningScorer):
 
     @classmethod
     def load(cls, folder: Path, trust_code: bool = False) -> Self:
-        with read_model(folder, cls.name) as (config, arrays):
+        with read_model(folder, cls.name, FORMAT_VERSION) as (config, arrays):
             reranker = OsstScorer.load(folder / "osst") if config["osst"] else None
             options = config["options"] | {"trust_code": trust_code, "reranker": reranker}
             scorer = cls(str(folder / "encoder"), **options)
@@ -153,6 +166,8 @@ class FusionScorer(LearningScorer):
             scorer._normalized = NormalizedEncoder(scorer.luar, Cohort.from_json(config["cohort"]), arrays["impostors"])
             size = CHEAP + bool(reranker)
             scorer.weights = {use: np.array(values, float).reshape(size) for use, values in config["weights"].items()}
+            if "medians" in arrays:
+                scorer._damping = Damping(arrays["medians"].reshape(size), arrays["widths"].reshape(size))
             scorer._learned = frozenset(config["learned"])
         return scorer
 
@@ -162,8 +177,12 @@ class FusionScorer(LearningScorer):
             raise ModelError("fusion has no impostors yet. Call fit with reference authors, or load a saved model.")
         return self._normalized
 
-    def _weights(self, use: Use) -> np.ndarray:
-        return self.weights.get(use, USUAL_WEIGHTS[: CHEAP + bool(self.osst)])
+    def _weighted(self, scores: np.ndarray, part: int, use: Use) -> np.ndarray:
+        damped = self._damping(scores, part) if self._damping and use == "similarity" else scores
+        return self.weights.get(use, USUAL_WEIGHTS)[part] * damped
+
+    def _sum(self, parts: np.ndarray, use: Use) -> np.ndarray:
+        return require_finite(reduce(np.add, (self._weighted(scores, n, use) for n, scores in enumerate(parts))))
 
     def _score_pair_parts(self, questioned: Sides, known: Sides) -> np.ndarray:
         parts = [
@@ -181,16 +200,15 @@ class FusionScorer(LearningScorer):
         cosines = np.concatenate(list(self._encoder.matrix(questioned, candidates)))
         return np.concatenate([self.ngram.candidates_by_view(questioned, candidates), cosines[None]])
 
-    def _ranking(
-        self, questioned: Sequence[Texts], known: Sequence[Texts], parts: np.ndarray, weights: np.ndarray
-    ) -> np.ndarray:
-        scores = require_finite(np.einsum("p,pqk->qk", weights[:CHEAP], parts))
+    def _ranking(self, questioned: Sequence[Texts], known: Sequence[Texts], parts: np.ndarray, use: Use) -> np.ndarray:
+        scores = self._sum(parts, use)
         if not self.osst:
             return scores
         columns = rerank.shortlists(scores, self.shortlist)
         gains = self._gains(questioned, [[known[n] for n in row] for row in columns]).reshape(columns.shape)
+        gains = self._weighted(gains, CHEAP, use)
         # Nothing is taken from a score, so the shortlist stays ahead of the rest.
-        scores[np.arange(len(scores))[:, None], columns] += weights[CHEAP] * (gains - gains.min(axis=1, keepdims=True))
+        scores[np.arange(len(scores))[:, None], columns] += gains - gains.min(axis=1, keepdims=True)
         return scores
 
     def _gains(self, questioned: Sequence[Texts], shortlists: Sequence[Sequence[Texts]]) -> np.ndarray:

@@ -9,19 +9,23 @@ from scipy.special import expit, log_expit, log_softmax
 # In items: with few of them the parts keep their usual proportions, and a separable set gives finite weights.
 PULL_TO_USUAL = 10.0
 PULL_TO_ZERO = 0.1
+# In nats. Likeness counts against one author only where the labels say so beyond chance, at about the 1% level.
+EVIDENCE_FOR_NEGATIVE = 3.0
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 """From summed scores to the loss and its gradient."""
 
 
-def fit_to_pairs(parts: np.ndarray, same: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    """Logistic regression on `[parts, pairs]`."""
+def fit_to_pairs(parts: np.ndarray, same: np.ndarray, usual: np.ndarray, signed: int = 0) -> np.ndarray:
+    """Logistic regression on `[parts, pairs]`. The first `signed` weights may be negative."""
     signs = np.where(same, 1.0, -1.0)
 
     def loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
         return -log_expit(signs * scores).sum(), -signs * expit(-signs * scores)
 
-    return _fit(parts - parts.mean(axis=1, keepdims=True), loss, usual)
+    centered = parts - parts.mean(axis=1, keepdims=True)
+    (plain, plain_loss), (free, free_loss) = (_fit(centered, loss, usual, count) for count in (0, signed))
+    return free if plain_loss - free_loss > EVIDENCE_FOR_NEGATIVE else plain
 
 
 def fit_to_rankings(rankings: Sequence[np.ndarray], usual: np.ndarray) -> np.ndarray:
@@ -35,11 +39,11 @@ def fit_to_rankings(rankings: Sequence[np.ndarray], usual: np.ndarray) -> np.nda
         shares = log_softmax(table, axis=1)
         return -shares[:, 0].sum(), (np.exp(shares) - (np.arange(sizes.max()) == 0))[present]
 
-    return _fit(np.hstack([ranking - ranking.mean(axis=1, keepdims=True) for ranking in rankings]), loss, usual)
+    return _fit(np.hstack([ranking - ranking.mean(axis=1, keepdims=True) for ranking in rankings]), loss, usual)[0]
 
 
-def _fit(parts: np.ndarray, loss: Loss, usual: np.ndarray) -> np.ndarray:
-    """No weight is negative, and the sum keeps the scale that it has with the `usual` ones."""
+def _fit(parts: np.ndarray, loss: Loss, usual: np.ndarray, signed: int = 0) -> tuple[np.ndarray, float]:
+    """The weights, at the scale of the `usual` ones, and their loss. Only the first `signed` can be negative."""
     spreads = parts.std(axis=1) + 1e-12
     standard, start = parts / spreads[:, None], usual * spreads
     direction = start / np.linalg.norm(start)
@@ -51,6 +55,7 @@ def _fit(parts: np.ndarray, loss: Loss, usual: np.ndarray) -> np.ndarray:
         penalty = PULL_TO_USUAL * away + PULL_TO_ZERO * weights
         return value + weights @ penalty / 2, np.append(standard @ slopes + penalty, slopes.sum())
 
-    bounds = [(1e-6 * share, None) for share in direction] + [(None, None)]  # useless parts keep their proportions
-    found = minimize(objective, np.append(direction, 0), jac=True, bounds=bounds).x[:-1]
-    return found / found.sum() * start.sum() / spreads
+    floors = [None] * signed + list(1e-6 * direction[signed:])  # useless parts keep their proportions
+    best = minimize(objective, np.append(direction, 0), jac=True, bounds=[(floor, None) for floor in (*floors, None)])
+    found = best.x[:-1]
+    return found / np.abs(found).sum() * start.sum() / spreads, float(best.fun)
