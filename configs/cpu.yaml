@@ -3,7 +3,7 @@ validations: 2
 model:
   backbone: distilbert/distilroberta-base
   layers: 1  # for the same minutes, twice the steps of two layers
-  excerpts: {tokens: 32, at_least: 24, at_most: 24}
+  excerpts: {tokens: 32, at_least: 12, at_most: 24, averaged: 8}
   batch_norm: true
   freeze_embeddings: true
   dropout: false
@@ -16,7 +16,7 @@ model:
     init_args: {temperature: 0.04}
   sampler:
     class_path: authorship.EpisodeSampler
-    init_args: {authors: 48, disjoint: true}
+    init_args: {authors: 48, disjoint: true, cross_topic: 0.5, same_topic: 8}
 trainer:
   max_epochs: -1
   max_time: "00:00:15:00"

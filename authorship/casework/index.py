@@ -1,6 +1,7 @@
 """A folder that holds a model, and a FAISS index of authors that it made."""
 
 import json
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -86,7 +87,7 @@ def search(folder: Path, works: Sequence[Work], top: int, settings: CaseSettings
 
 def _model(folder: Path, content: _Content, settings: CaseSettings) -> VectorScorer:
     """The index's own. One that is named must be the same, since two models' vectors do not compare."""
-    config = read_json(folder / MODEL / "config.json")
+    config = read_json(folder / MODEL / "config.json", newest_version=sys.maxsize)  # its loader checks that
     method, stored = config["method"], config.get("options", {})
     if content.reading != _reading(settings):
         raise ConfigError(

@@ -12,7 +12,7 @@ import torch
 
 from authorship import ranks
 from authorship.cli.arguments import CommandLine, Settings, absolute, find_config
-from authorship.cli.printing import tell_about_data
+from authorship.cli.printing import tell_about_data, tell_about_missing_topics
 from authorship.cli.resume import split_resume
 from authorship.data.modules import TrainingData, open_training_data
 from authorship.errors import ConfigError
@@ -63,6 +63,8 @@ def train(argv: Sequence[str]) -> Path:
     if resumed:
         resuming.require_same_data(resumed, data_fingerprint)
     module = _module(settings, config)
+    if module.sampler.uses_topics:
+        tell_about_missing_topics(data)
     module.training_batches(domains)  # tokenizes, and refuses bad settings, before there is a run folder
     validated = any(domain.validation for domain in domains) and values.trainer.limit_val_batches != 0
     trainer = training.make_trainer(settings.built("trainer"), values.validations, validated, seat)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import asdict
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
@@ -112,6 +113,16 @@ class Corpus:
                 self._count_read()
                 yield batch["text"].take(rows[first:last] - start).to_pylist()
             start += len(batch)
+
+    @cached_property
+    def topic_numbers(self) -> np.ndarray:
+        """Equal for the rows of one topic, and for those with none."""
+        numbers: dict[str | None, int] = {}
+        parts = []
+        for batch in self._batches:
+            self._count_read()
+            parts.append(np.array([numbers.setdefault(t, len(numbers)) for t in batch["topic"].to_pylist()], np.int32))
+        return np.concatenate(parts)
 
     def fingerprint(self, rows: np.ndarray) -> str:
         """Depends on who wrote which texts in which role, and on neither the path nor the order of the file."""

@@ -10,6 +10,7 @@ from torch.utils.data import Dataset
 from authorship.data.masking import Masker, Masking
 from authorship.data.modules import TrainingDomain
 from authorship.data.tokens import Tokenizer, cached_tokens
+from authorship.data.topic_order import TopicOrder
 from authorship.errors import ConfigError, at_least
 
 Episode = list[np.ndarray]
@@ -28,7 +29,11 @@ class EpisodeSampler:
         alpha: The first parameter of the window's Beta distribution.
         beta: Its second parameter.
         disjoint: Keep an author's episodes from sharing a document, by shortening them where need be.
+        cross_topic: The share of authors whose documents are lined up by topic, not time, so episodes differ in topic.
+        same_topic: A batch's authors come in groups of this many who write on one topic.
     """
+
+    cross_topic, same_topic = 0.0, 1  # for a subclass with a constructor of its own
 
     def __init__(
         self,
@@ -38,24 +43,35 @@ class EpisodeSampler:
         alpha: float = 3.0,
         beta: float = 1.0,
         disjoint: bool = False,
+        cross_topic: float = 0.0,
+        same_topic: int = 1,
     ) -> None:
         at_least(2, "The sampler's authors", authors)
         at_least(2, "The sampler's episodes", episodes)
         at_least(1, "The sampler's max_documents", max_documents)
         at_least(0.001, "The lower of the sampler's alpha and beta", min(alpha, beta))
+        at_least(1, "The sampler's same_topic", same_topic)
+        if not 0 <= cross_topic <= 1:
+            raise ConfigError(f"The sampler's cross_topic is {cross_topic}. It is a share: set it from 0 to 1.")
         self.authors = authors
         self.episodes = episodes
         self.max_documents = max_documents
         self.alpha = alpha
         self.beta = beta
         self.disjoint = disjoint
+        self.cross_topic = cross_topic
+        self.same_topic = same_topic
+
+    @property
+    def uses_topics(self) -> bool:
+        return self.cross_topic > 0 or self.same_topic > 1
 
     def window(self, rng: np.random.Generator) -> int:
         """The number of documents in an episode, drawn once a batch."""
         return math.ceil(1 + (self.max_documents - 1) * rng.beta(self.alpha, self.beta))
 
     def choose(self, documents: int, window: int, rng: np.random.Generator) -> list[np.ndarray]:
-        """For each episode, its positions among an author's `documents`, which are in the order of writing."""
+        """For each episode, its positions among an author's `documents`, in the order of writing or by topic."""
         if self.disjoint and documents >= self.episodes:
             size = min(window, documents // self.episodes)
             gaps = np.sort(rng.integers(documents - size * self.episodes + 1, size=self.episodes))
@@ -74,8 +90,9 @@ class Batch:
 
 
 class _TokenizedDomain:
-    def __init__(self, domain: TrainingDomain, tokenizer: Tokenizer, masking: Masking) -> None:
+    def __init__(self, domain: TrainingDomain, tokenizer: Tokenizer, masking: Masking, by_topic: bool) -> None:
         self.authors = domain.authors
+        self.topics = TopicOrder.of(domain.corpus, domain.authors) if by_topic else None
         self.rows = np.sort(domain.authors.rows)
         self.tokens = cached_tokens(domain.corpus, self.rows, tokenizer)
         self.masker = Masker(masking, self.tokens, tokenizer.mask_id)
@@ -103,26 +120,38 @@ class Batches(Dataset[Batch]):
         excerpt_length: int,
         seed: int,
     ) -> None:
-        self.domains = [_TokenizedDomain(domain, tokenizer, masking) for domain in domains]
+        self.domains = [_TokenizedDomain(domain, tokenizer, masking, sampler.uses_topics) for domain in domains]
         self.weights = np.array([domain.weight for domain in domains]) / sum(domain.weight for domain in domains)
         self.sampler = sampler
         self.excerpt_length = excerpt_length
         self.seed = seed
         self.steps_per_epoch = sum(self._steps(domain) for domain in self.domains)
+        self._orders: dict[int, tuple[int, np.ndarray]] = {}  # each domain's latest epoch
 
     def _steps(self, domain: _TokenizedDomain) -> int:
         return max(1, len(domain.authors) // self.sampler.authors)
+
+    def _order(self, number: int, epoch: int) -> np.ndarray:
+        latest = self._orders.get(number)
+        if latest is None or latest[0] != epoch:
+            domain, rng = self.domains[number], np.random.default_rng([self.seed, 1 + number, epoch])
+            order = rng.permutation(len(domain.authors))
+            if domain.topics and self.sampler.same_topic > 1:
+                order = domain.topics.authors_in_groups(order, self.sampler.same_topic, rng)
+            latest = self._orders[number] = epoch, order
+        return latest[1]
 
     def __getitem__(self, step: int) -> Batch:
         rng = np.random.default_rng([self.seed, 0, step])
         number = rng.choice(len(self.domains), p=self.weights)
         domain = self.domains[number]
         epoch, place = divmod(step, self._steps(domain))
-        order = np.random.default_rng([self.seed, 1 + number, epoch]).permutation(len(domain.authors))
         window = self.sampler.window(rng)
         episodes, labels = [], []
-        for author in order[place * self.sampler.authors :][: self.sampler.authors]:
+        for author in self._order(number, epoch)[place * self.sampler.authors :][: self.sampler.authors]:
             rows = domain.authors[author]
+            if domain.topics and rng.random() < self.sampler.cross_topic:
+                rows = domain.topics.documents(rows, rng)
             chosen = self.sampler.choose(len(rows), window, rng)
             if len(chosen) < 2 or not all(len(positions) for positions in chosen):
                 raise ConfigError(f"{type(self.sampler).__name__}.choose must give two or more episodes, none empty.")

@@ -82,3 +82,12 @@ def test_a_mixture_holds_out_the_authors_that_each_config_does():
             "--data.mix", json.dumps(grid.filled(grid.axes["trained on"][label])["checkpoint"]["train"]["data.mix"])
         ):
             assert [entry] == protocol("--config", str(find_config(Path(entry["path"]).name)))
+
+
+@pytest.mark.parametrize("overlay", ["cpu.yaml", "best.yaml"])
+def test_the_overlays_train_and_say_when_the_data_has_no_topics(command, overlay):
+    Path("protocol.yaml").write_text("model: {excerpts: {at_most: null}}")
+    found = command("train", "--config", "protocol.yaml", "--config", overlay, "--config", "tiny.yaml")
+    assert found.err.count("do not differ in topic") == 1
+    excerpts = load_scorer(found.run).encoder.excerpts
+    assert (excerpts.averaged, excerpts.at_most) == (8, 24 if overlay == "cpu.yaml" else None)

@@ -112,3 +112,44 @@ def test_rare_word_masking_spares_the_frequent_words(tokenizer):
 
 def test_control_tokens_in_a_text_stay_text(tokenizer):
     assert not set(tokenizer.encode(["<s> a </s><mask><pad>"]).ids) & set(range(len(tiny.SPECIAL_TOKENS)))
+
+
+def topical_batches(tmp_path, tokenizer, **sampling):
+    """A text is its topic's letter. An author alternates between the two topics of one of three circles."""
+    rows = [
+        {"author": f"a{a}", "text": f"{topic} {a} {d}", "topic": topic, "split": "train"}
+        for a in range(24)
+        for d, topic in enumerate(["AB", "CD", "EF"][a % 3] * 4)
+    ]
+    domains = open_training_data(DataSettings(tiny.write(tmp_path / "topics.jsonl", rows))).domains()
+    sampler = EpisodeSampler(4, max_documents=4, alpha=50, disjoint=True, **sampling)
+    return Batches(domains, tokenizer, sampler, Masking(), 10, 0)
+
+
+def topics_of(episode):
+    return {int(ids[0]) for ids in episode}
+
+
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_the_stated_share_of_authors_has_episodes_on_different_topics(tmp_path, tokenizer, share):
+    stream = topical_batches(tmp_path, tokenizer, cross_topic=share)
+    episodes = [topics_of(episode) for step in range(100) for episode in stream[step].episodes]
+    apart = [one.isdisjoint(other) for one, other in zip(episodes[::2], episodes[1::2], strict=True)]
+    assert np.mean(apart) == pytest.approx(share, abs=0.08 if share == 0.5 else 0)
+
+
+def test_groups_share_a_topic_and_an_epoch_still_visits_each_author_once(tmp_path, tokenizer):
+    def sharing(stream):
+        batches = (stream[step].episodes for step in range(60))
+        return np.mean([topics_of(episodes[0]) == topics_of(episodes[2]) for episodes in batches])
+
+    grouped = topical_batches(tmp_path, tokenizer, same_topic=2, cross_topic=0)
+    assert sharing(grouped) > 0.75 and sharing(topical_batches(tmp_path, tokenizer)) < 0.5
+    assert sorted(a for step in range(6, 12) for a in grouped[step].authors[::2]) == list(range(24))
+    assert content(topical_batches(tmp_path, tokenizer, same_topic=2)[3]) == content(grouped[3])
+
+
+def test_data_without_topics_gives_the_ordinary_batches(corpus, tokenizer):
+    domains = open_training_data(DataSettings(corpus)).domains()
+    stream = Batches(domains, tokenizer, EpisodeSampler(4, cross_topic=1, same_topic=2), Masking(), 10, 0)
+    assert content(stream[7]) == content(batches(DataSettings(corpus), tokenizer)[7])

@@ -40,6 +40,7 @@ def model_card(config: Mapping[str, Any], training: Mapping[str, Any] | None) ->
         "Backbone": base or f"a local {config['backbone']['model_type']} model",
         "Tokens in an excerpt": excerpts["tokens"],
         "Excerpts read": f"{excerpts['at_least']} where the texts allow, at most {excerpts['at_most'] or 'all'}",
+        "Excerpts averaged into each": f"up to {excerpts['averaged']}",
         **(training or {}),
     }
     rows = "\n".join(f"| {name} | {value} |" for name, value in settings.items())

@@ -9,7 +9,7 @@ import torch
 from authorship.errors import ModelError
 from authorship.storage import check_version
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks `excerpts.averaged`, whose default reads it as it was
 CHECKPOINT_KEY = "authorship"
 
 

@@ -56,7 +56,7 @@ class Encoder(nn.Module):
     def pooled(self, packed: Packed, chunk_tokens: int | None = None, gradient_cache: bool = False) -> Tensor:
         vectors = self.excerpt_vectors(packed, chunk_tokens, gradient_cache)
         with torch.autocast(vectors.device.type, enabled=False):
-            return self.pooling(vectors[packed.slots], packed.present)
+            return self.pooling(packed.by_slot(vectors), packed.present)
 
     def project(self, pooled: Tensor) -> Tensor:
         """In training, give it the whole batch, so that its statistics depend on neither chunks nor ranks."""

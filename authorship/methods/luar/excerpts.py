@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
+from typing import Any
 
 import numpy as np
 import torch
@@ -24,15 +25,18 @@ class Excerpts:
         tokens: The length of an excerpt, special tokens included.
         at_least: At test time each document gives its first excerpt. Later ones are added to reach this many.
         at_most: With more documents than this, evenly spaced ones are read at test time. null reads them all.
+        averaged: At test time, up to this many consecutive excerpts of a document are averaged and count as one.
     """
 
     tokens: int = 32
     at_least: int = 16
     at_most: int | None = 16
+    averaged: int = 1
 
     def __post_init__(self) -> None:
         at_least(4, "excerpts.tokens", self.tokens)
         at_least(1, "excerpts.at_least", self.at_least)
+        at_least(1, "excerpts.averaged", self.averaged)
         if self.at_most is not None and self.at_most < self.at_least:
             raise ConfigError(f"excerpts.at_most is {self.at_most}, below excerpts.at_least. Change one of them.")
 
@@ -40,13 +44,28 @@ class Excerpts:
         return self.tokens - len(tokenizer.prefix) - len(tokenizer.suffix)
 
     def of(self, texts: Texts, tokenizer: ExcerptTokenizer) -> Episode:
+        """Each entry is an excerpt or, if `averaged` is above 1, `[excerpts to average, tokens]`.
+
+        A maximum drifts as entries are added, so more text goes into their means, and their number stays near that
+        of training.
+        """
         if not texts:
             raise DataError("A set of texts is empty, so it has no embedding. Give it at least one document.")
         chosen = np.linspace(0, len(texts) - 1, min(len(texts), self.at_most or len(texts))).round().astype(int)
         tokens = tokenizer.encode([texts[n].text for n in chosen])
-        windows = [_windows(tokens.ids[tokens.span(n)], self.text_tokens(tokenizer)) for n in range(len(chosen))]
-        in_turn = (window for window in chain.from_iterable(zip_longest(*windows)) if window is not None)
-        return list(islice(in_turn, max(len(chosen), self.at_least)))
+        wanted, length = max(len(chosen), self.at_least), self.text_tokens(tokenizer)
+        most = (wanted - len(chosen) + 1) * self.averaged
+        documents = (tokens.ids[tokens.span(n)] for n in range(len(chosen)))
+        windows = [np.stack(list(islice(_windows(ids, length), most))) for ids in documents]
+        turns = islice(_in_turn([n] * len(own) for n, own in enumerate(windows)), wanted)
+        shares = zip(windows, np.bincount(list(turns)), strict=True)
+        entries = _in_turn(np.array_split(own[: share * self.averaged], share) for own, share in shares)
+        return [entry if self.averaged > 1 else entry[0] for entry in entries]
+
+
+def _in_turn(lists: Iterable[Sequence[Any]]) -> Iterator[Any]:
+    """The first of each, then the second of each, and so on."""
+    return (item for item in chain.from_iterable(zip_longest(*lists)) if item is not None)
 
 
 def _windows(ids: np.ndarray, length: int) -> Iterator[np.ndarray]:
@@ -62,9 +81,10 @@ class Packed:
 
     ids: Tensor  # [excerpts, tokens], longest first
     lengths: np.ndarray
-    slots: Tensor  # [episodes, most excerpts]: rows of `ids`
+    slots: Tensor  # [episodes, most excerpts]: rows of `ids`, once those that count as one are averaged
     present: Tensor  # which slots hold an excerpt
     mask: Tensor  # which of `ids` are no padding
+    starts: Tensor  # the first of each run of rows that count as one
 
     def to(self, device: torch.device) -> "Packed":
         def moved(tensor: Tensor) -> Tensor:
@@ -72,7 +92,14 @@ class Packed:
                 return tensor.pin_memory().to(device, non_blocking=True)
             return tensor.to(device)
 
-        return Packed(moved(self.ids), self.lengths, moved(self.slots), moved(self.present), moved(self.mask))
+        return Packed(moved(self.ids), self.lengths, *map(moved, (self.slots, self.present, self.mask, self.starts)))
+
+    def by_slot(self, vectors: Tensor) -> Tensor:
+        """From one vector for each row of `ids` to `[episodes, slots, width]`."""
+        if len(self.starts) < len(vectors):
+            rows = torch.arange(len(vectors), device=vectors.device)
+            vectors = torch.nn.functional.embedding_bag(rows, vectors, self.starts, mode="mean")
+        return vectors[self.slots]
 
     def chunks(self, tokens: int) -> Iterator[tuple[Tensor, Tensor]]:
         """Ids and masks, about `tokens` at a time."""
@@ -85,17 +112,19 @@ class Packed:
 
 
 def pack(episodes: Sequence[Episode], tokenizer: ExcerptTokenizer) -> Packed:
-    excerpts = [[*tokenizer.prefix, *ids.tolist(), *tokenizer.suffix] for episode in episodes for ids in episode]
+    entries = [np.atleast_2d(entry) for episode in episodes for entry in episode]
+    order = np.argsort([-entry.shape[1] for entry in entries], kind="stable")
+    excerpts = [[*tokenizer.prefix, *ids, *tokenizer.suffix] for n in order for ids in entries[n].tolist()]
     lengths = np.array([len(excerpt) for excerpt in excerpts])
     ids = np.full((len(excerpts), lengths.max()), tokenizer.pad_id)
     mask = np.arange(lengths.max()) < lengths[:, None]
     ids[mask] = list(chain.from_iterable(excerpts))
-    order = np.argsort(-lengths, kind="stable")
     counts = np.array([len(episode) for episode in episodes])
     present = np.arange(counts.max()) < counts[:, None]
     slots = np.zeros(present.shape, np.int64)
     slots[present] = np.argsort(order)
-    return Packed(torch.from_numpy(ids[order]), lengths[order], *map(torch.from_numpy, (slots, present, mask[order])))
+    starts = np.cumsum([0, *(len(entries[n]) for n in order[:-1])])
+    return Packed(torch.from_numpy(ids), lengths, *map(torch.from_numpy, (slots, present, mask, starts)))
 
 
 def pack_in_groups(episodes: Iterable[Episode], tokenizer: ExcerptTokenizer) -> Iterator[Packed]:

@@ -40,7 +40,7 @@ class LuarScorer(VectorScorer):
         self.precision = precision
         self.encoder = load_encoder(checkpoint, trust_code).to(self.device)
         if excerpts:
-            self.encoder.excerpts = replace(self.encoder.excerpts, at_least=excerpts, at_most=excerpts)
+            self.encoder.excerpts = replace(self.encoder.excerpts, at_least=excerpts, at_most=excerpts, averaged=1)
         self._tuned, dtype = twin(self.encoder), best_dtype(self.device, precision)
         if self.encoder.backbone.config.model_type in PLAIN_BACKBONES and can_pack(self.device, dtype):
             pack_linear_layers(self._tuned.backbone, dtype)

@@ -154,13 +154,33 @@ def test_test_excerpts_take_every_document_before_any_second_window(backbone):
     tokenizer = LuarModule(backbone).encoder.tokenizer
     texts = [Document("0123456789ABCD"), Document("XY"), Document("JKLMNOPQ")]  # one token a character
 
-    def read(at_least, at_most):
+    def read(*settings):
         spelled = load_tokenizer(backbone).decode
-        return [spelled(ids) for ids in Excerpts(6, at_least, at_most).of(texts, tokenizer)]
+        entries = Excerpts(6, *settings).of(texts, tokenizer)
+        assert {entry.ndim for entry in entries} == {len(settings) - 1}
+        return ["+".join(map(spelled, np.atleast_2d(entry))) for entry in entries]
 
     assert read(1, None) == ["0123", "XY", "JKLM"]
     assert read(2, 2) == ["0123", "JKLM"]
     assert read(9, 9) == ["0123", "XY", "JKLM", "4567", "NOPQ", "89AB", "ABCD"]
+    assert read(1, None, 3) == ["0123+4567+89AB", "XY", "JKLM+NOPQ"]
+    assert read(4, 4, 3) == ["0123+4567", "XY", "JKLM+NOPQ", "89AB+ABCD"]
+    assert read(9, 9, 3) == read(9, 9)
+
+
+def test_averaged_excerpts_are_pooled_as_their_mean(backbone):
+    encoder = LuarModule(backbone, excerpts=Excerpts(8, 1, None, averaged=3)).eval().encoder
+    sides, tokenizer = sets([5, 1, 3]), encoder.tokenizer
+
+    def mean(entry):
+        ids = torch.tensor([[*tokenizer.prefix, *row, *tokenizer.suffix] for row in entry.tolist()])
+        return encoder.backbone(ids).last_hidden_state.mean((0, 1))
+
+    for side, actual in zip(sides, embed(encoder, sides, chunk_tokens=20), strict=True):
+        means = torch.stack([mean(entry) for entry in encoder.excerpts.of(side, tokenizer)])[None]
+        expected = encoder.projection(encoder.pooling(means, torch.ones(1, len(side), dtype=torch.bool)))
+        torch.testing.assert_close(actual, expected[0], atol=1e-5, rtol=0)
+    assert max(map(len, encoder.excerpts.of(sides[0], tokenizer))) == 3
 
 
 def test_a_backbone_is_cut_to_its_first_layers(backbone):

@@ -80,7 +80,7 @@ def test_a_saved_backbone_cannot_name_a_kernel(exported):
 
 
 def test_a_later_format_is_refused(exported):
-    edit_config(exported, lambda config: config.update(format_version=2))
+    edit_config(exported, lambda config: config.update(format_version=3))
     with pytest.raises(StorageError, match="Upgrade"):
         load_encoder(str(exported))
 
@@ -90,3 +90,13 @@ def test_a_cut_off_file_is_one_clear_error(exported, file):
     (exported / file).write_bytes((exported / file).read_bytes()[:200])
     with pytest.raises(ModelError, match="files are whole"):
         load_encoder(str(exported))
+
+
+def test_a_model_of_format_1_embeds_as_it_did(exported):
+    def as_version_1(config):
+        config.update(format_version=1, excerpts={"tokens": 8, "at_least": 3, "at_most": 3})
+
+    edit_config(exported, as_version_1)
+    encoder, text = load_encoder(str(exported)), "0123456789ABCDEFGHIJKLMNOP"  # one token a character
+    first_windows = [Document(text[start : start + 6]) for start in (0, 6, 12)]
+    torch.testing.assert_close(embed(encoder, [[Document(text)]]), embed(encoder, [first_windows]))
