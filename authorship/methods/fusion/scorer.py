@@ -98,8 +98,8 @@ class FusionScorer(LearningScorer):
         return self._sum(self._pair_parts(_frozen(questioned), _frozen(known)), "similarity")
 
     def score_matrix(self, questioned: Sequence[Texts], known: Sequence[Texts]) -> Iterator[np.ndarray]:
-        for block, parts in zip(blocks(questioned), self._matrix_parts(questioned, known), strict=True):
-            yield self._ranking(block, known, parts, "similarity")
+        parts = self._matrix_parts(questioned, known)
+        return (self._ranking(block, known, next(parts), "similarity") for block in blocks(questioned))
 
     def score_candidates(self, questioned: Sequence[Texts], candidates: Sequence[Texts]) -> np.ndarray:
         parts = self._candidate_parts(_frozen(questioned), _frozen(candidates))
@@ -192,9 +192,11 @@ class FusionScorer(LearningScorer):
         return require_finite(np.vstack([self.ngram.pairs_by_view(questioned, known), *parts]))
 
     def _matrix_parts(self, questioned: Sequence[Texts], known: Sequence[Texts]) -> Iterator[np.ndarray]:
-        encoded = self._encoder.matrix(questioned, known)
-        for cosines, views in zip(encoded, self.ngram.matrix_by_view(questioned, known), strict=True):
-            yield np.concatenate([views, cosines[None]], dtype=np.float32)
+        def stacked(cosines: np.ndarray, views: np.ndarray) -> np.ndarray:
+            return np.concatenate([views, cosines[None]], dtype=np.float32)
+
+        # A loop's variables would keep one block alive while the next is made.
+        return map(stacked, self._encoder.matrix(questioned, known), self.ngram.matrix_by_view(questioned, known))
 
     def _score_candidate_parts(self, questioned: Sides, candidates: Sides) -> np.ndarray:
         cosines = np.concatenate(list(self._encoder.matrix(questioned, candidates)))

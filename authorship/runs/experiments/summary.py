@@ -58,7 +58,8 @@ def draw(experiment: Experiment, rows: Sequence[Record], path: Path) -> None:
             panel.set_xticks(range(len(places)), places)
             panel.set(xlabel=along, ylabel=metric, xlim=(-0.5, len(places) - 0.5))
         if any(series):
-            figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
+            title = ", ".join(axis for axis in experiment.axes if axis != along)
+            figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center", title=title)
         figure.suptitle(experiment.title)
         with atomic(path) as scratch:
             figure.savefig(scratch, dpi=130, format="png")
