@@ -2,7 +2,7 @@
 validations: 2
 model:
   backbone: distilbert/distilroberta-base
-  layers: 1  # for the same minutes, twice the steps of two layers
+  layers: 1  # for the same minutes, twice the steps of two layers; with an hour, take two
   excerpts: {tokens: 32, at_least: 12, at_most: 24, averaged: 8}
   batch_norm: true
   freeze_embeddings: true
