@@ -11,11 +11,12 @@ from authorship.runs.evaluation.run import run_evaluation
 # Many short queries, since the test split has few authors.
 QUERIES = ["--data.side_documents", "8", "--data.max_queries", "24"]
 ONE_SENTENCE = ["--data.questioned_characters", "150"]
+ONE_PASSAGE = ["--data.questioned_characters", "1000"]
 # Each column's task, metric and further flags.
 COLUMNS = {
     "retrieval MRR, 150 characters": ("retrieval", "mrr", ONE_SENTENCE),
     "verification AUC, 150 characters": ("verification", "auc", ONE_SENTENCE),
-    "verification AUC, 8 passages": ("verification", "auc", []),
+    "verification AUC, 1,000 characters": ("verification", "auc", ONE_PASSAGE),
 }
 
 
@@ -24,11 +25,12 @@ def main(argv: Sequence[str]) -> None:
     recipe = ["--config", "demo.yaml", *argv]
     untrained = train([*recipe, "--name", "demo-untrained", "--trainer.max_steps", "0"])
     trained = train(recipe)  # last, so that it is the newest run
+    # The paper's protocol, since reading the reference authors' whole texts would take longer than the training.
     methods = {
-        report.TRAINED: ["--checkpoint", str(trained)],
-        "untrained encoder": ["--checkpoint", str(untrained)],
+        report.TRAINED: ["--checkpoint", str(trained), "--luar.whole_texts", "false"],
+        "untrained encoder": ["--checkpoint", str(untrained), "--luar.whole_texts", "false"],
         "n-grams": ["--method", "ngram"],
-        "fusion of both": ["--method", "fusion", "--checkpoint", str(trained)],
+        "fusion of both": ["--method", "fusion", "--checkpoint", str(trained), "--fusion.whole_texts", "false"],
     }
     columns = {title: _column(methods, *column) for title, column in COLUMNS.items()}
     print(f"\n{report.summary(columns)}\nThe trained model is in {trained}")
