@@ -1,6 +1,6 @@
 # The paper's experiments on one small model, in under an hour:
 #   authorship experiment luar-laptop --set reddit=PATH --set blogs=PATH
-# Each row changes one thing in the first, and has the same steps. A second seed shows how far chance moves a row.
+# Each row changes one thing in the first, and has the same steps.
 title: LUAR's experiments at a laptop's size
 variables: {reddit: data/reddit-1k, blogs: data/blogs}
 compare: true
@@ -34,10 +34,7 @@ axes:
             - {path: "${reddit}", min_documents: 100, passage_characters: null, max_queries: 1}
             - {path: "${blogs}", max_queries: 1}
     100 authors: {checkpoint: {train: {<<: *reddit, data.training_authors: 100}}}
-    1000 authors: {checkpoint: {train: {<<: *reddit, data.training_authors: 1000}}}
     convolutional: {checkpoint: {train: {<<: *reddit, model.convolutions: [2, 3, 4], model.learning_rate: 1.0e-3}}}
-    15% of subwords masked: {checkpoint: {train: {<<: *reddit, model.masking: {probability: 0.15}}}}
     45% of subwords masked: {checkpoint: {train: {<<: *reddit, model.masking: {probability: 0.45}}}}
     45% of words masked: {checkpoint: {train: {<<: *reddit, model.masking: {kind: word, probability: 0.45}}}}
     rare words masked: {checkpoint: {train: {<<: *reddit, model.masking: {kind: rare-word, probability: 1}}}}
-    another seed: {checkpoint: {train: {<<: *reddit, seed: 1}}}
