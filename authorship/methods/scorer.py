@@ -160,8 +160,11 @@ def _accepting_strings(function: Callable[..., Any], count: int) -> Callable[...
 
     @wraps(function)
     def call(self: Scorer, *arguments: Any, **keywords: Any) -> Any:
-        keywords |= {name: as_sides(keywords[name]) for name in names if name in keywords}
-        return function(self, *map(as_sides, arguments[:count]), *arguments[count:], **keywords)
+        sides = [as_sides(own) for own in arguments[:count]]
+        named = {name: as_sides(keywords[name]) for name in names if name in keywords}
+        if function.__name__ == "score_pairs" and [*map(len, sides), *map(len, named.values())] == [0, 0]:
+            return np.empty(0)  # so that no method needs a case for no pairs
+        return function(self, *sides, *arguments[count:], **keywords | named)
 
     return call
 

@@ -36,3 +36,9 @@ def test_learned_weights_are_not_silently_left_out_of_a_saved_model(tmp_path):
 
     with pytest.raises(ConfigError, match="Define save and load"):
         Weighted().save(tmp_path / "model")
+
+
+@pytest.mark.parametrize(("method", "options"), [("ngram", {}), ("tfidf", {}), ("sketch", {"learned": True})])
+def test_no_pairs_have_no_scores(method, options):
+    scorer = make_scorer(method, options=options)
+    assert scorer.score_pairs([], []).shape == scorer.score_pairs([], known=[]).shape == (0,)
