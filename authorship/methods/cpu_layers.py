@@ -79,12 +79,12 @@ class Int8Linear(nn.Module):
         smoothed = torch.addcmul(self.shift, tokens, self.factor)
         lowest = smoothed.amin(1, keepdim=True)
         step = _positive(smoothed.amax(1, keepdim=True) - lowest) / INPUT_LEVELS
-        levels = torch.addcmul(0.5 - lowest / step, smoothed, 1 / step, out=smoothed)
+        levels = smoothed.mul_(1 / step).add_(0.5 - lowest / step)
         integers = levels.to(torch.int16).to(torch.uint8)  # torch's direct conversion is not vectorized
         outputs = torch.ops.onednn.qlinear_pointwise(
             integers, 1.0, 0, self.weight, self.scales, self.zero_points, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        wide = torch.hstack([tokens[:, self.wide], lowest, torch.ones_like(lowest)])
+        wide = torch.hstack([tokens.index_select(1, self.wide), lowest, torch.ones_like(lowest)])
         return outputs.mul_(step).addmm_(wide, self.wide_weight).view(*inputs.shape[:-1], len(self.scales))
 
 

@@ -9,6 +9,7 @@ import torch.distributed as dist
 from authorship.errors import one_of
 
 Precision = Literal["auto", "32-true", "bf16-mixed", "16-mixed"]
+EncoderPrecision = Literal["auto", "32-true", "bf16-mixed", "16-mixed", "int8"]  # of a trained LUAR encoder
 
 
 def best_device() -> torch.device:

@@ -5,6 +5,7 @@ from typing import Any
 # Options that the first releases lacked, by their section, each with the value that does what those releases did.
 LATER_OPTIONS: dict[str | None, dict[str, Any]] = {
     "init_args": {"single_documents": False},
+    "model": {"activation_memory": 4.0},  # it leaves the gradients alone
     "osst": {"token_weights": "equal", "mix_anchors": False, "server": None},
     "sketch": {"learned": False, "across_topics": False},
 }

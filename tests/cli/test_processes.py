@@ -53,6 +53,7 @@ def assert_same_evaluation(one, two):
 @pytest.mark.parametrize(("cache", "norm"), [("true", "true"), ("false", "false")])
 def test_the_loss_and_the_gradients_are_those_of_one_process(cache, norm):
     model = [f"--model.gradient_cache={cache}", f"--model.batch_norm={norm}", "--model.chunk_tokens=64"]
+    model += ["--model.activation_memory=0"]
     flags = [*TRAIN, *NINE_EPISODES, *model, "--model.loss.temperature=0.5", "--model.learning_rate=1e-5"]
     succeeds(*flags, "--output", "one", faults=[(processes.keep_gradients, "one.pt")])
     both = succeeds(*flags, tasks=2, faults=[(processes.keep_gradients, "two.pt")], only=1)

@@ -1,5 +1,7 @@
 """The LUAR encoder: backbone, mean over tokens, pooling over excerpts, projection."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,6 +18,8 @@ from authorship.methods.pretrained import longest_input
 
 CPU_CHUNK_TOKENS = 2048  # larger chunks lose more to page faults than they gain
 GPU_CHUNK_TOKENS = 16384
+CPU_CHUNK_PADDING = 48  # tokens, which cost about as much as one more chunk does
+ACTIVATION_BYTES = 80  # what a BERT layer keeps for its backward pass in float32, for each token and hidden unit
 
 
 class Encoder(nn.Module):
@@ -46,26 +50,29 @@ class Encoder(nn.Module):
         self.pooling = AttentionMaxPooling() if pooling is None else pooling
         self.norm = nn.BatchNorm1d(width, affine=False) if batch_norm else nn.Identity()
         self.projection = nn.Linear(width, dimensions)
+        self.chunk_padding: int | None = CPU_CHUNK_PADDING
 
     def forward(self, packed: Packed, chunk_tokens: int | None = None) -> Tensor:
         """Return one embedding for each episode. Only the backbone runs in reduced precision."""
         return self.project(self.pooled(packed, chunk_tokens))
 
-    def pooled(self, packed: Packed, chunk_tokens: int | None = None, gradient_cache: bool = False) -> Tensor:
+    def pooled(self, packed: Packed, chunk_tokens: int | None = None, activation_memory: float = math.inf) -> Tensor:
         """Return one vector an episode, before the projection.
 
-        With `gradient_cache`, only the excerpts' vectors are kept for the backward pass. That pass runs each chunk
-        again, with the same dropout and precision, once the vectors' gradient is known. So the gradient is exact, and
-        memory is that of one chunk (Gao et al., 2021).
+        If the activations need more than about `activation_memory` GiB, only the excerpts' vectors are kept for the
+        backward pass. That pass runs each chunk again, with the same dropout and precision, once the vectors' gradient
+        is known. So the gradient is exact, and memory is that of one chunk (Gao et al., 2021).
         """
         table, mean = self.backbone.get_input_embeddings(), self._mean
         if packed.ids.is_cpu and torch.is_grad_enabled() and table.weight.requires_grad:
             # Each chunk would fill a gradient as large as the vocabulary, so the batch gets a table of its own.
             used, ids = packed.ids.unique(return_inverse=True)
             packed, mean = replace(packed, ids=ids), partial(self._mean, table=table(used))
-        run = recomputed(mean, packed.ids.device) if gradient_cache else mean
-        chunks = packed.chunks(chunk_tokens or (CPU_CHUNK_TOKENS if packed.ids.is_cpu else GPU_CHUNK_TOKENS))
-        vectors = torch.cat([run(ids, mask) for ids, mask in chunks])
+        chunks = list(self.chunks(packed, chunk_tokens))
+        fits = self.activation_gibibytes(packed) <= activation_memory
+        run = mean if fits else recomputed(mean, packed.ids.device)
+        # The backward pass begins with the last chunk, so keeping its activations costs no memory.
+        vectors = torch.cat([*(run(ids, mask) for ids, mask in chunks[:-1]), mean(*chunks[-1])])
         with torch.autocast(vectors.device.type, enabled=False):
             return self.pooling(packed.by_slot(vectors), packed.present)
 
@@ -73,6 +80,18 @@ class Encoder(nn.Module):
         """Normalize and project. Training passes the whole batch, so its statistics depend on no chunk or rank."""
         with torch.autocast(pooled.device.type, enabled=False):
             return self.projection(self.norm(pooled))
+
+    def chunks(self, packed: Packed, tokens: int | None = None) -> Iterator[tuple[Tensor, Tensor]]:
+        """The ids and masks that pass through the backbone together, by default as many as suit their device."""
+        if packed.ids.is_cpu:
+            return packed.chunks(tokens or CPU_CHUNK_TOKENS, self.chunk_padding)
+        return packed.chunks(tokens or GPU_CHUNK_TOKENS)
+
+    def activation_gibibytes(self, packed: Packed) -> float:
+        """About how much a backward pass needs without the gradient cache."""
+        config = self.backbone.config
+        units = config.hidden_size * getattr(config, "num_hidden_layers", 1)
+        return ACTIVATION_BYTES * units * int(packed.lengths.sum()) / 2**30
 
     def _mean(self, ids: Tensor, mask: Tensor, table: Tensor | None = None) -> Tensor:
         given = {"input_ids": ids} if table is None else {"inputs_embeds": nn.functional.embedding(ids, table)}

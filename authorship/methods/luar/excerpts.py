@@ -87,12 +87,14 @@ class Packed:
             vectors = torch.nn.functional.embedding_bag(rows, vectors, self.starts, mode="mean")
         return vectors[self.slots]
 
-    def chunks(self, tokens: int) -> Iterator[tuple[Tensor, Tensor]]:
-        """Ids and masks, about `tokens` at a time."""
+    def chunks(self, tokens: int, padding: int | None = None) -> Iterator[tuple[Tensor, Tensor]]:
+        """Ids and masks, about `tokens` at a time, or fewer where more than `padding` of them would be padding."""
         start = 0
         while start < len(self.ids):
             width = self.lengths[start]
             end = start + max(1, tokens // width)
+            if padding is not None:
+                end = start + np.count_nonzero(np.cumsum(width - self.lengths[start:end]) <= padding)
             yield self.ids[start:end, :width], self.mask[start:end, :width]
             start = end
 

@@ -1,6 +1,7 @@
 """Training the encoder with Lightning."""
 
 import logging
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -68,13 +69,15 @@ class LuarModule(TrainableModule):
         schedule: How the learning rates move.
         dropout: Whether the backbone's dropout is on in training.
         freeze_embeddings: Leave the backbone's token embeddings as they are.
-        gradient_cache: Hold one chunk's activations at a time, for a third more work. The gradient is the same.
+        gradient_cache: Hold one chunk's activations at a time if the batch's exceed `activation_memory`, for a third
+            more work. The gradient is the same.
         chunk_tokens: Tokens that pass through the backbone together; by default what suits the device.
         seed: Seeds the projection, the batches and the dropout.
         init: A saved LUAR model to fine-tune. It replaces the arguments from `backbone` to `batch_norm`.
         trust_code: Allow `init` to import the pooling class that it names.
         pooling_args: The arguments that made `pooling`, which a saved model needs to make it again.
         convolutions: Keep only the backbone's token embeddings, and follow them with convolutions of these widths.
+        activation_memory: About how many GiB a batch's activations may take before `gradient_cache` applies.
 
     Raises:
         ConfigError: A setting is out of range.
@@ -86,7 +89,7 @@ class LuarModule(TrainableModule):
         >>> module.export("model")  # doctest: +SKIP
     """
 
-    resume_arguments = ("chunk_tokens", "gradient_cache")
+    resume_arguments = ("chunk_tokens", "gradient_cache", "activation_memory")
     architecture_arguments = ("backbone", "layers", "convolutions", "dimensions", "excerpts", "pooling", "batch_norm")
     path_arguments = ("backbone",)
 
@@ -114,6 +117,7 @@ class LuarModule(TrainableModule):
         trust_code: bool = False,
         pooling_args: dict[str, Any] | None = None,
         convolutions: list[int] | None = None,
+        activation_memory: float = 4.0,
     ) -> None:
         super().__init__()
         at_least(1, "model.dimensions", dimensions)
@@ -121,6 +125,7 @@ class LuarModule(TrainableModule):
         at_least(0, "model.learning_rate", learning_rate)
         at_least(0, "model.head_learning_rate", head_learning_rate)
         at_least(0, "model.weight_decay", weight_decay)
+        at_least(0, "model.activation_memory", activation_memory)
         if init is not None:
             self.encoder = load_encoder(init, trust_code)
         else:
@@ -140,6 +145,7 @@ class LuarModule(TrainableModule):
         self.schedule = schedule
         self.dropout = dropout
         self.gradient_cache = gradient_cache
+        self.activation_memory = activation_memory
         self.chunk_tokens = chunk_tokens
         self.seed = seed
         self.train()  # from_pretrained leaves dropout off, and Trainer.fit does not turn it on
@@ -179,13 +185,17 @@ class LuarModule(TrainableModule):
 
     def batch_loss(self, batch: TrainingBatch) -> Tensor:
         torch.manual_seed(batch.seed + self.world.rank)
-        pooled = self.encoder.pooled(batch.packed, self.chunk_tokens, self.gradient_cache)
+        pooled = self.encoder.pooled(batch.packed, self.chunk_tokens, self._memory_limit)
         if self.world.world_size > 1:
             pooled = self._all_gather_rows(pooled, len(batch.authors))
             torch.manual_seed(batch.seed - 1)  # a loss that draws numbers must draw the same on all ranks
         embeddings = self.encoder.project(pooled)
         with torch.autocast(self.device.type, enabled=False):  # a low temperature magnifies rounding
             return self.loss(embeddings, batch.authors)
+
+    @property
+    def _memory_limit(self) -> float:
+        return self.activation_memory if self.gradient_cache else math.inf
 
     def _all_gather_rows(self, shard: Tensor, total: int) -> Tensor:
         """All `total` rows in their order, with a gradient into this rank's.
@@ -211,7 +221,8 @@ class LuarModule(TrainableModule):
                 started = time.perf_counter()
                 self.encoder.backbone(input_ids=ids, attention_mask=torch.ones_like(ids))
         forward = (time.perf_counter() - started) * packed.lengths.sum() / packed.lengths[:TRIAL_EXCERPTS].sum()
-        return forward * (4 if self.gradient_cache else 3)  # a backward pass costs two, and the gradient cache one
+        fits = self.encoder.activation_gibibytes(packed) <= self._memory_limit
+        return forward * (3 if fits else 4)  # a backward pass costs two, and the gradient cache one
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         # The middle of the step, so that neither the first nor the last has a rate of zero.
@@ -244,3 +255,8 @@ class LuarModule(TrainableModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint[CHECKPOINT_KEY] = checkpoint_entry(self.encoder)
+        checkpoint["chunk_padding"] = self.encoder.chunk_padding
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """The chunks decide the dropout, so a run keeps its own. The first releases set no limit to their padding."""
+        self.encoder.chunk_padding = checkpoint.get("chunk_padding")

@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from authorship import distributed
 from authorship.errors import ModelError
 from authorship.methods.hardware import Precision, autocast
-from authorship.methods.luar.encoder import CPU_CHUNK_TOKENS, GPU_CHUNK_TOKENS, Encoder
+from authorship.methods.luar.encoder import Encoder
 from authorship.methods.luar.excerpts import pack
 from authorship.methods.scorer import blocks
 from authorship.progress import progress
@@ -97,7 +97,7 @@ class PassageEncoder:
         tokens, length = tokenizer.encode(texts), self._encoder.excerpts.text_tokens(tokenizer)
         documents = [tokens.ids[tokens.span(n)] for n in range(len(texts))]
         packed = pack([np.array_split(ids, max(1, -(-len(ids) // length))) for ids in documents], tokenizer)
-        chunks = packed.to(self._device).chunks(CPU_CHUNK_TOKENS if self._device.type == "cpu" else GPU_CHUNK_TOKENS)
+        chunks = self._encoder.chunks(packed.to(self._device))
         with torch.inference_mode(), autocast(self._device, self._precision):
             peaks, sums, outputs = (torch.cat(own).cpu() for own in zip(*(self._run(*c) for c in chunks), strict=True))
         lengths, rows = torch.from_numpy(packed.lengths), []

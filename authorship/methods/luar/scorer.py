@@ -9,11 +9,16 @@ from typing import ClassVar, Self
 import numpy as np
 import torch
 
-from authorship.documents import Texts
-from authorship.errors import ModelError, at_least
-from authorship.methods.cpu_layers import copy_sharing_weights, pack_linear_layers
-from authorship.methods.hardware import Precision, autocast, best_device, best_dtype
-from authorship.methods.luar.excerpts import pack_in_groups
+from authorship.documents import Document, Texts
+from authorship.errors import ConfigError, ModelError, at_least, one_of
+from authorship.methods.cpu_layers import (
+    CALIBRATION_TEXT,
+    copy_sharing_weights,
+    pack_linear_layers,
+    quantize_linear_layers,
+)
+from authorship.methods.hardware import EncoderPrecision, Precision, autocast, best_device, best_dtype
+from authorship.methods.luar.excerpts import Excerpts, pack, pack_in_groups
 from authorship.methods.luar.export import export, load_encoder
 from authorship.methods.luar.module import LuarModule
 from authorship.methods.luar.passages import PassageEncoder
@@ -31,7 +36,8 @@ class LuarScorer(VectorScorer):
         checkpoint: A run folder, a `.ckpt`, an exported model or a Hub id.
         excerpts: Read up to this many excerpts a side, in place of the model's own setting. It selects the paper's
             protocol, and has no effect if `whole_texts` is true.
-        precision: The backbone's; by default what suits the hardware.
+        precision: The backbone's; by default what suits the hardware. `int8` is about twice as fast as `32-true` on
+            an x86 CPU, and moves the embeddings slightly.
         trust_code: Allow the model to import the pooling class that it names.
         whole_texts: True reads every passage: attribution fits a classifier to the candidates' passages, and pairs
             are normalized against the reference that `fit` takes. False is the paper's protocol, the cosine of some
@@ -48,11 +54,12 @@ class LuarScorer(VectorScorer):
         self,
         checkpoint: str,
         excerpts: int | None = None,
-        precision: Precision = "auto",
+        precision: EncoderPrecision = "auto",
         trust_code: bool = False,
         whole_texts: bool | None = None,
     ) -> None:
         at_least(1, "luar.excerpts", excerpts)
+        one_of(EncoderPrecision, "precision", precision)
         self.device = best_device()
         self.excerpts, self.precision, self.whole_texts = excerpts, precision, whole_texts
         self.is_fitted = not whole_texts
@@ -62,9 +69,24 @@ class LuarScorer(VectorScorer):
         if excerpts and not whole_texts:
             self.encoder.excerpts = replace(self.encoder.excerpts, at_least=excerpts, at_most=excerpts, averaged=1)
         self._optimized = copy_sharing_weights(self.encoder)
-        if self.encoder.backbone.config.model_type in PLAIN_BACKBONES:
+        if precision == "int8":
+            self._quantize()
+        elif self.encoder.backbone.config.model_type in PLAIN_BACKBONES:
             pack_linear_layers(self._optimized.backbone, best_dtype(self.device, precision))
-        self.passages = PassageEncoder(self.encoder, self._optimized.backbone, precision)
+        self.passages = PassageEncoder(self.encoder, self._optimized.backbone, self._float_precision)
+
+    @property
+    def _float_precision(self) -> Precision:
+        return "32-true" if self.precision == "int8" else self.precision
+
+    def _quantize(self) -> None:
+        if (kind := self.encoder.backbone.config.model_type) not in PLAIN_BACKBONES:
+            raise ConfigError(
+                f"int8 is for {', '.join(PLAIN_BACKBONES)} backbones, and this is {kind}. Use auto instead."
+            )
+        tokenizer, whole = self.encoder.tokenizer, Excerpts(self.encoder.excerpts.tokens, len(CALIBRATION_TEXT), None)
+        sample = pack([whole.of([Document(CALIBRATION_TEXT)], tokenizer)], tokenizer)
+        quantize_linear_layers(self._optimized.backbone, lambda: self._optimized(sample))
 
     def reads_whole_texts(self, task: str) -> bool:
         return task == "attribution" and not self.excerpts if self.whole_texts is None else self.whole_texts
@@ -94,7 +116,7 @@ class LuarScorer(VectorScorer):
     def embed(self, sets: Sequence[Texts]) -> np.ndarray:
         tokenizer = self.encoder.tokenizer
         episodes = (self.encoder.excerpts.of(texts, tokenizer) for texts in progress(sets, "Embedding", unit=" sets"))
-        with torch.inference_mode(), autocast(self.device, self.precision):
+        with torch.inference_mode(), autocast(self.device, self._float_precision):
             # The vectors come back only at the end, so a GPU works on one group while the next is tokenized.
             vectors = [self._optimized(group.to(self.device)) for group in pack_in_groups(episodes, tokenizer)]
             return torch.cat(vectors).cpu().numpy()

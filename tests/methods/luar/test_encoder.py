@@ -15,6 +15,7 @@ from authorship.methods.luar.scorer import LuarScorer
 from authorship.methods.pretrained import load_backbone, load_tokenizer
 from benchmarks import plain
 from tests import tiny
+from tests.methods.test_cpu_layers import on_x86
 
 
 def sets(sizes):
@@ -67,7 +68,9 @@ def test_the_gradient_of_the_token_embeddings_matches_the_plain_computation(back
 
 
 @pytest.mark.parametrize("architecture", ["roberta", "bert", "distilbert", "mpnet", "xlm-roberta"])
-@pytest.mark.parametrize(("precision", "tolerance"), [("32-true", 1e-5), ("bf16-mixed", 0.03)])
+@pytest.mark.parametrize(
+    ("precision", "tolerance"), [("32-true", 1e-5), ("bf16-mixed", 0.03), pytest.param("int8", 0.01, marks=on_x86)]
+)
 def test_the_scorer_gives_the_encoders_vectors_and_saves_its_weights(
     backbone, tmp_path, architecture, precision, tolerance
 ):
@@ -82,6 +85,23 @@ def test_the_scorer_gives_the_encoders_vectors_and_saves_its_weights(
     np.testing.assert_allclose(scorer.embed(sides), embed(module.encoder, sides).detach(), atol=tolerance)
     scorer.save(tmp_path / "again")
     assert len({(tmp_path / name / "model.safetensors").read_bytes() for name in ("model", "again")}) == 1
+
+
+@on_x86
+def test_int8_moves_embeddings_and_passages_a_little_whatever_their_batch(backbone, tmp_path):
+    LuarModule(backbone).export(tmp_path / "model")
+    exact, narrow = (LuarScorer(str(tmp_path / "model"), precision=precision) for precision in ("32-true", "int8"))
+    sides, texts = sets([1, 16, 3]), ["he was on it", "by one " * 40]
+    assert 1e-5 < np.abs(narrow.embed(sides) - exact.embed(sides)).max() < 0.01
+    np.testing.assert_allclose(np.vstack([narrow.embed([side]) for side in sides]), narrow.embed(sides), atol=1e-4)
+    found, wanted = (scorer.passages.features(texts).peaks for scorer in (narrow, exact))
+    assert 1e-5 < np.abs(found - wanted).max() < 0.02 * wanted.max()
+
+
+def test_int8_is_refused_for_a_backbone_that_it_does_not_suit(backbone, tmp_path):
+    LuarModule(backbone, convolutions=[2]).export(tmp_path / "model")
+    with pytest.raises(ConfigError, match=r"int8 is for bert.*this is convolutional"):
+        LuarScorer(str(tmp_path / "model"), precision="int8")
 
 
 def test_quick_dropout_has_the_rate_and_the_scale_of_torchs_and_follows_its_seed():
@@ -112,17 +132,18 @@ def test_an_embedding_does_not_depend_on_its_batch(backbone):
 @pytest.mark.parametrize("batch_norm", [False, True])
 def test_cached_gradients_equal_those_of_one_plain_pass(backbone, corpus, batch_norm):
     settings = {"dropout": False, "batch_norm": batch_norm, "sampler": EpisodeSampler(4), "loss": SupConLoss(0.5)}
-    cached = LuarModule(backbone, chunk_tokens=100, **settings).double()
+    cached = LuarModule(backbone, chunk_tokens=100, activation_memory=0, **settings).double()
     whole = LuarModule(backbone, chunk_tokens=10**6, gradient_cache=False, **settings).double()
-    batch = first_batch(cached, corpus)
+    whole.encoder.chunk_padding, batch = None, first_batch(cached, corpus)
     assert gradients(whole, batch).abs().max() > 1e-3
     torch.testing.assert_close(gradients(cached, batch), gradients(whole, batch), atol=1e-9, rtol=0)
 
 
 @pytest.mark.parametrize("precision", [None, torch.bfloat16])
 def test_with_dropout_cached_gradients_equal_equally_chunked_plain_ones(backbone, corpus, precision):
+    settings = {"sampler": EpisodeSampler(4), "chunk_tokens": 100, "activation_memory": 0}
     cached, chunked, without_dropout = (
-        LuarModule(backbone, sampler=EpisodeSampler(4), chunk_tokens=100, gradient_cache=cache, dropout=dropout)
+        LuarModule(backbone, **settings, gradient_cache=cache, dropout=dropout)
         for cache, dropout in ((True, True), (False, True), (False, False))
     )
     for module in (cached, chunked):
@@ -133,14 +154,34 @@ def test_with_dropout_cached_gradients_equal_equally_chunked_plain_ones(backbone
     assert (gradients(without_dropout, batch, precision) - expected).abs().max() > 0.01
 
 
-def test_the_gradient_cache_keeps_a_fraction_of_the_activations(backbone, corpus):
-    def kept(gradient_cache):
-        module, sizes = LuarModule(backbone, dimensions=8, gradient_cache=gradient_cache), []
+def test_the_gradient_cache_keeps_a_fraction_of_the_activations_that_do_not_fit(backbone, corpus):
+    def kept(**settings):
+        module, sizes = LuarModule(backbone, dimensions=8, **settings), []
         with torch.autograd.graph.saved_tensors_hooks(lambda t: sizes.append(t.numel()) or t, lambda t: t):
             module.batch_loss(first_batch(module, corpus))
         return sum(sizes)
 
-    assert kept(True) < kept(False) / 50
+    everything = kept(gradient_cache=False, activation_memory=0)
+    assert kept() == everything
+    assert kept(activation_memory=everything * 4 / 2**30 / 4) < everything / 20
+
+
+def test_a_chunk_ends_before_it_holds_too_much_padding(backbone):
+    tokenizer = LuarModule(backbone).encoder.tokenizer
+    packed = pack([[np.arange(5, 3 + length) for length in (10, 10, 10, 10, 10, 9, 8, 4, 4, 3)]], tokenizer)
+    assert [ids.shape for ids, _ in packed.chunks(40)] == [(4, 10), (4, 10), (2, 4)]
+    assert [ids.shape for ids, _ in packed.chunks(40, padding=3)] == [(4, 10), (3, 10), (3, 4)]
+    assert [len(ids) for ids, _ in packed.chunks(99, padding=0)] == [5, 1, 1, 2, 1]
+
+
+def test_a_run_from_before_the_limit_on_padding_keeps_its_chunks_through_every_resume(backbone):
+    module, checkpoint = LuarModule(backbone), {}
+    module.on_load_checkpoint({})
+    module.on_save_checkpoint(checkpoint)
+    resumed = LuarModule(backbone)
+    assert resumed.encoder.chunk_padding
+    resumed.on_load_checkpoint(checkpoint)
+    assert resumed.encoder.chunk_padding is None
 
 
 def test_masking_spares_special_tokens_and_validation(backbone, corpus):
