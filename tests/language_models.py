@@ -33,6 +33,7 @@ ARCHITECTURES = {
     "gpt2": SHAPE,
     "gpt_neox": SHAPE | {"intermediate_size": 48},
 }
+OTHER_PACKED = {"qwen2": GATED, "qwen3": GATED | {"head_dim": 16}}
 
 
 def save_model(folder, architecture="llama", seed=0):
@@ -51,7 +52,8 @@ def save_model(folder, architecture="llama", seed=0):
     )
     ids = {"vocab_size": len(tokenizer), "bos_token_id": 0, "eos_token_id": 1, "pad_token_id": None}
     torch.manual_seed(seed)
-    config = AutoConfig.for_model(architecture, **ARCHITECTURES[architecture], **ids, initializer_range=0.2)
+    shape = (ARCHITECTURES | OTHER_PACKED)[architecture]
+    config = AutoConfig.for_model(architecture, **shape, **ids, initializer_range=0.2)
     AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return str(folder)

@@ -9,11 +9,11 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from authorship.errors import ConfigError, ModelError, one_of
-from authorship.methods.cpu_layers import pack_linear_layers
+from authorship.methods.cpu_layers import CALIBRATION_TEXT, pack_linear_layers, quantize_linear_layers
 from authorship.methods.hardware import best_device, best_precision
 from authorship.methods.pretrained import load_tokenizer, loading, model_file
 
-Dtype = Literal["auto", "float32", "bfloat16"]
+Dtype = Literal["auto", "float32", "bfloat16", "int8"]
 Tokens = list[int]
 
 # Their attention is plain softmax(q k) v, and they only call their linear layers, so both can be swapped on a CPU.
@@ -29,6 +29,11 @@ class CausalModel:
         with loading(name):
             self.revision = _revision(name)
             self.config = AutoConfig.from_pretrained(name, trust_remote_code=False).get_text_config()
+        if dtype == "int8" and self.config.model_type not in PLAIN_MODELS:
+            raise ConfigError(
+                f"int8 suits only models of the types {', '.join(PLAIN_MODELS)}, and {name} is of the type "
+                f"{self.config.model_type}. Use auto in its place."
+            )
         is_narrow = best_precision(self.device) == "bf16-mixed" and self.config.model_type not in FLOAT32_MODELS
         self.dtype = ("bfloat16" if is_narrow else "float32") if dtype == "auto" else dtype
         self.identity = [self.revision, self.dtype]
@@ -39,9 +44,10 @@ class CausalModel:
     def network(self) -> Any:
         if self.displaces:
             self.displaces.release()
+        dtype = torch.bfloat16 if self.dtype == "bfloat16" else torch.float32
         with loading(self.name):
             network, report = AutoModelForCausalLM.from_pretrained(
-                self.name, dtype=getattr(torch, self.dtype), trust_remote_code=False, output_loading_info=True
+                self.name, dtype=dtype, trust_remote_code=False, output_loading_info=True
             )
         # BERT's layers look ahead unless they are decoders. GPT-NeoX's config has that flag too, and nothing reads it.
         if report["missing_keys"] or not all(getattr(layer, "is_decoder", True) for layer in network.modules()):
@@ -51,7 +57,10 @@ class CausalModel:
                 f"{self.name} cannot continue from a key-value cache. Name a transformer decoder that can."
             )
         network.requires_grad_(False).to(self.device)
-        if self.config.model_type in PLAIN_MODELS:
+        if self.dtype == "int8":
+            sample = torch.tensor([self.encode(CALIBRATION_TEXT, special_tokens=True)])
+            quantize_linear_layers(network, lambda: network(input_ids=sample, use_cache=False))
+        elif self.config.model_type in PLAIN_MODELS:
             pack_linear_layers(network, network.dtype)
         return network
 

@@ -2,55 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import torch
 from torch import Tensor
 from transformers.cache_utils import DynamicLayer
 
-from authorship.methods.llm.causal import Tokens, require_finite_logits
+from authorship.methods.llm.causal import require_finite_logits
+from authorship.methods.llm.packed import can_pack
+from authorship.methods.llm.packed_generation import generate_packed
 from authorship.methods.llm.prefix import Prefix
+from authorship.methods.llm.rows import Row
 
 PREFILL_TOKENS = 1024
 SPARE_POSITIONS = 32
 MIN_ACTIVE_FRACTION = 0.8  # dropping rows copies the cache, so it waits until enough have finished
-
-
-@dataclass
-class Row:
-    """A prompt and, as decoding goes on, its reply.
-
-    With `no_repeat_ngram_size`, the reply repeats no n-gram of that size from `source` or from itself.
-    """
-
-    prompt: Tokens
-    max_tokens: int
-    no_repeat_ngram_size: int | None = None
-    source: Tokens = field(default_factory=list)
-    reply: Tokens = field(default_factory=list)
-    stopped: bool = False  # by itself, and not at `max_tokens`
-
-    @property
-    def done(self) -> bool:
-        return self.stopped or len(self.reply) >= self.max_tokens
-
-    def token_at(self, position: int) -> int:
-        if position < len(self.prompt):
-            return self.prompt[position]
-        return 0 if self.done else self.reply[-1]
-
-    def append(self, token: int, stops: Collection[int]) -> None:
-        self.stopped = token in stops
-        if not self.stopped:
-            self.reply.append(token)
-
-    def forbidden(self) -> Tokens:
-        if self.no_repeat_ngram_size is None or len(self.reply) < self.no_repeat_ngram_size - 1:
-            return []
-        size, seen = self.no_repeat_ngram_size - 1, self.source + self.reply
-        start = self.reply[-size:]
-        return [seen[n + size] for n in range(len(seen) - size) if seen[n : n + size] == start]
 
 
 class GrowingLayer(DynamicLayer):
@@ -78,11 +44,14 @@ class GrowingLayer(DynamicLayer):
 @torch.inference_mode()
 def generate(network: Any, rows: Sequence[Row], stops: Collection[int], batch_tokens: int) -> Iterator[list[int]]:
     """Fill in the replies, and yield the numbers of the rows as they finish."""
+    if can_pack(network):
+        yield from generate_packed(network, rows, stops, batch_tokens)
+        return
     prefix = Prefix(network, [row.prompt for row in rows])
     batches: dict[int, list[int]] = defaultdict(list)
     number = 0
     for n in sorted(range(len(rows)), key=lambda n: len(rows[n].prompt)):
-        cached_tokens = len(rows[n].prompt) + rows[n].max_tokens - prefix.length + prefix.copied_tokens
+        cached_tokens = len(rows[n].prompt) + rows[n].max_tokens
         number += bool(batches[number]) and (len(batches[number]) + 1) * cached_tokens > batch_tokens
         batches[number].append(n)
     for batch in batches.values():

@@ -10,8 +10,9 @@ import torch
 from authorship.errors import ModelError
 from authorship.methods.llm.causal import CausalModel, Dtype, Tokens
 from authorship.methods.llm.chat import Chat, Finished, Messages, Request, with_roles
-from authorship.methods.llm.generation import Row, generate
+from authorship.methods.llm.generation import generate
 from authorship.methods.llm.likelihood import Completion, log_probabilities
+from authorship.methods.llm.rows import Row
 from authorship.methods.llm.thinking import closing_for, without_thinking
 from authorship.methods.pretrained import loading
 

@@ -55,7 +55,7 @@ class OsstScorer(LearningScorer):
         join_lines: Drop lines without letters, and join the others.
         shortlist: In attribution and retrieval, score only this many of a cheap method's best candidates.
         shortlist_by: That cheap method: its name, or a saved model.
-        dtype: Of the scoring model; by default bfloat16 where the hardware has it.
+        dtype: Of the scoring model; by default bfloat16 where the hardware has it. `int8` is faster, and inexact.
         batch_tokens: The most tokens in one pass of the scoring model, with each row's copy of the example.
         token_weights: How much each token counts. `equal` is the paper's mean, and `punctuation` counts nothing else.
             `learned` fits a weight for each kind of token on labelled pairs, and is otherwise `punctuation`.

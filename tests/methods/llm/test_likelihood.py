@@ -6,12 +6,15 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from authorship.errors import ConfigError, ModelError
+from authorship.methods.cpu_layers import is_x86
+from authorship.methods.hardware import best_device
 from authorship.methods.llm import likelihood
 from authorship.methods.llm.causal import CausalModel
+from authorship.methods.llm.packed import can_pack
 from authorship.methods.llm.prefix import Prefix
 from authorship.methods.osst.transfer import Restyling, token_log_probabilities
 from benchmarks import plain
-from tests.language_models import SHAPE, TEXTS, save_model
+from tests.language_models import OTHER_PACKED, SHAPE, TEXTS, save_model
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -69,14 +72,40 @@ def test_an_encoder_with_a_language_model_head_is_refused(tmp_path):
         token_log_probabilities(CausalModel(str(tmp_path)), TRANSFERS, 500)
 
 
-@pytest.mark.parametrize(("architecture", "rows"), [("llama", [8]), ("gpt2", [2, 2, 2, 2])])
-def test_a_prefix_that_each_row_copies_counts_toward_the_batch(architecture, rows, tmp_path, monkeypatch):
+def test_a_prefix_that_each_row_copies_counts_toward_the_batch(tmp_path, monkeypatch):
     """GPT-2 on a CPU copies the prefix, as every model does on a GPU."""
     found, real = [], Prefix.cache_for
     monkeypatch.setattr(Prefix, "cache_for", lambda prefix, count: found.append(count) or real(prefix, count))
     completions = [likelihood.Completion([5] * 90 + [10 + n] * 5, [7] * 5) for n in range(8)]
-    likelihood.log_probabilities(CausalModel(save_model(tmp_path, architecture)).network, completions, 200)
-    assert found == rows
+    likelihood.log_probabilities(CausalModel(save_model(tmp_path, "gpt2")).network, completions, 200)
+    assert found == [2, 2, 2, 2]
+
+
+def test_packed_rows_share_the_prefix_and_fill_the_batch(language_model):
+    network, read = CausalModel(language_model).network, []
+    network.get_input_embeddings().register_forward_pre_hook(lambda layer, ids: read.append(ids[0].numel()))
+    completions = [likelihood.Completion([5] * 90 + [10 + n] * 5, [7] * (1 + n)) for n in range(8)]
+    likelihood.log_probabilities(network, completions, 40)
+    assert read == [90, 5 + 6 + 7 + 8 + 9, 10 + 11 + 12]
+
+
+@pytest.mark.parametrize("architecture", OTHER_PACKED)
+def test_the_other_packed_architectures_match_the_plain_computation(architecture, tmp_path):
+    assert can_pack(CausalModel(save_model(tmp_path, architecture)).network)
+    assert_like_plain(str(tmp_path), 150)
+
+
+@pytest.mark.skipif(not is_x86(best_device()), reason="int8 needs an x86 CPU")
+def test_int8_stays_close_and_is_cached_apart(language_model):
+    exact, quick = (
+        token_log_probabilities(CausalModel(language_model, d), TRANSFERS, 500) for d in ("float32", "int8")
+    )
+    assert 0 < max(abs(exact[transfer].mean() - quick[transfer].mean()) for transfer in TRANSFERS) < 0.1
+
+
+def test_int8_is_refused_for_a_model_that_reads_its_own_weights(tmp_path):
+    with pytest.raises(ConfigError, match="is of the type gpt2"):
+        CausalModel(save_model(tmp_path, "gpt2"), "int8")
 
 
 def test_the_model_stays_on_its_device_after_a_round(language_model):

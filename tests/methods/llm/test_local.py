@@ -5,20 +5,23 @@ import torch
 from transformers import AutoTokenizer
 
 from authorship.errors import ModelError
-from authorship.methods.llm import generation
+from authorship.methods.llm import generation, packed_generation
 from authorship.methods.llm.causal import CausalModel
 from authorship.methods.llm.chat import Request, with_roles
-from authorship.methods.llm.generation import Row, generate
+from authorship.methods.llm.generation import generate
 from authorship.methods.llm.local import LocalChat
+from authorship.methods.llm.rows import Row
 from tests.language_models import TEMPLATE, TEXTS, save_model
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
 
-def plain_reply(network, prompt, most, stops):
+def plain_reply(network, prompt, most, stops, size=None, source=()):
     reply = []
     while len(reply) < most:
-        token = network(input_ids=torch.tensor([prompt + reply]), use_cache=False).logits[0, -1].argmax().item()
+        logits = network(input_ids=torch.tensor([prompt + reply]), use_cache=False).logits[0, -1]
+        logits[Row(prompt, most, size, list(source), reply).forbidden()] = -torch.inf
+        token = logits.argmax().item()
         if token in stops:
             break
         reply.append(token)
@@ -29,6 +32,7 @@ def plain_reply(network, prompt, most, stops):
 def test_batched_replies_equal_those_made_one_by_one(any_model, batch_tokens, monkeypatch):
     monkeypatch.setattr(generation, "SPARE_POSITIONS", 3)
     monkeypatch.setattr(generation, "PREFILL_TOKENS", 20)
+    monkeypatch.setattr(packed_generation, "PREFILL_TOKENS", 20)
     model, stops = CausalModel(any_model, "float32"), set(range(0, 500, 12))
     rows = [Row(model.encode(f"{TEXTS[2]} {text}"), max_tokens=5 + n) for n, text in enumerate(TEXTS)]
     finished = [n for batch in generate(model.network, rows, stops, batch_tokens) for n in batch]
@@ -37,6 +41,54 @@ def test_batched_replies_equal_those_made_one_by_one(any_model, batch_tokens, mo
         plain_reply(model.network, row.prompt, row.max_tokens, stops) for row in rows
     ]
     assert [row.stopped for row in rows] == [len(row.reply) < row.max_tokens for row in rows]
+
+
+@pytest.mark.parametrize("ngram_size", [None, 4])
+@pytest.mark.parametrize("batch_tokens", [200, 10_000])
+def test_drafts_save_passes_and_change_no_reply(language_model, batch_tokens, ngram_size, monkeypatch):
+    monkeypatch.setattr(packed_generation, "ROWS_A_BLOCK", 3)
+    model, stops, rows = CausalModel(language_model, "float32"), {36, 250}, []
+    for n, text in enumerate(TEXTS):
+        prompt = model.encode(f"{TEXTS[2]} {text}")
+        source = plain_reply(model.network, prompt, 30, ())
+        source[5 + 2 * n] = 0  # so that some drafts go wrong
+        rows.append(Row(prompt, 12 + 2 * n, ngram_size, source))
+    expected = [plain_reply(model.network, r.prompt, r.max_tokens, stops, ngram_size, r.source) for r in rows]
+    passes = []
+    model.network.get_output_embeddings().register_forward_hook(lambda *_: passes.append(1))
+    list(generate(model.network, rows, stops, batch_tokens))
+    assert [row.reply for row in rows] == expected
+    if batch_tokens == 10_000 and not ngram_size:
+        assert len(passes) < max(map(len, expected))
+
+
+@pytest.mark.parametrize(
+    ("reply", "options", "least_chance", "draft"),
+    [
+        ([9], {}, 0, []),
+        ([2], {}, 0, [7, 1, 2, 3, 4, 5, 2]),
+        ([1, 2], {}, 0, [3, 4, 5, 1, 2]),
+        ([1, 2], {}, 0.25, [3, 4]),  # 2/4, times 3/5, times 4/6
+        ([1, 2], {"max_tokens": 4}, 0, [3]),
+        ([1, 2], {"no_repeat_ngram_size": 5}, 0, [3, 4]),
+        ([1, 2], {"no_repeat_ngram_size": 2}, 0, []),
+    ],
+)
+def test_a_draft_continues_the_longest_match(reply, options, least_chance, draft):
+    row = Row(**{"prompt": [0], "max_tokens": 50, "source": [2, 7, 1, 2, 3, 4, 5], "reply": reply} | options)
+    assert row.draft(least_chance) == draft
+
+
+def test_the_rows_under_way_stay_within_the_batch(language_model, monkeypatch):
+    network, held, real = CausalModel(language_model, "float32").network, [], packed_generation._advance
+
+    def advance(reader, running, stops):
+        held.append(sum(block.keys[0, :, 0, :, 0].numel() for block in {one.block for one in running}))
+        real(reader, running, stops)
+
+    monkeypatch.setattr(packed_generation, "_advance", advance)
+    list(generate(network, [Row([10 + n] * (2 + n), 3 + n) for n in range(12)], (), 70))
+    assert 54 < max(held) <= 70
 
 
 def test_a_retry_cannot_repeat_its_source(language_model):
