@@ -1,7 +1,7 @@
 """Reasons to doubt an answer that no score shows."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from authorship.casework import typography
@@ -76,6 +76,7 @@ def sample(works: Sequence[Work]) -> str:
     return "\n\n".join(work.text[:each] for work in works[: SAMPLE // 100])
 
 
+@lru_cache(1)  # a questioned text's is asked for twice in a row
 def language(text: str) -> str | None:
     """The ISO code, where it is clear."""
     if len(text) < SHORTEST_FOR_LANGUAGE:

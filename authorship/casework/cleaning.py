@@ -17,7 +17,7 @@ from authorship.casework.typography import unified
 from authorship.casework.works import Work
 from authorship.data.sources.authors import Authored, readable
 from authorship.errors import DataError
-from authorship.methods.views import WORD
+from authorship.methods.symbols import WORD
 from authorship.reading import FileText, ReadOptions
 
 CHAT_WORK = 200  # words; a sender's messages are joined until a work has as many

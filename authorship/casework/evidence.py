@@ -9,7 +9,7 @@ import numpy as np
 from authorship.casework.scoring import Method
 from authorship.casework.works import Work, documents
 from authorship.methods.ngram import NgramScorer
-from authorship.methods.views import TOKEN
+from authorship.methods.symbols import TOKEN
 
 SHORTEST_WINDOW, MOST_WINDOWS = 400, 24
 SHOWN_CHARACTERS = 12_000

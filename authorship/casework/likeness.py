@@ -9,11 +9,12 @@ from scipy import sparse
 
 from authorship.casework.trials import pieces
 from authorship.casework.works import Work, length, nearest_step
-from authorship.documents import Document
+from authorship.methods.scorer import blocks
 from authorship.methods.views import FEATURES, VIEWS, Cosines, unit_rows
 
 LONGEST_PIECE = 1024  # characters
 KNOWN_PIECES, FEWEST_OF_EACH, QUESTIONED_PIECES = 200, 4, 16
+TEXTS_AT_ONCE = 16
 SMALLEST_SPREAD = 0.05  # of log cosines; a few pieces can agree by chance
 UNLIKE = 2.0  # standard deviations, which about 3 in 100 texts of the known ones' genre reach
 
@@ -28,8 +29,8 @@ def distances(texts: Sequence[str], candidates: Sequence[Sequence[Work]]) -> lis
     found = np.zeros(len(texts))
     for size in set(sizes):
         reference = _Reference.of(candidates, size)
-        for n in np.flatnonzero(np.equal(sizes, size)).tolist():
-            found[n] = reference.distance(texts[n], size)
+        for block in blocks(np.flatnonzero(np.equal(sizes, size)).tolist(), TEXTS_AT_ONCE):
+            found[block] = reference.distances([texts[n] for n in block], size)
     return found.tolist()
 
 
@@ -57,14 +58,16 @@ class _Reference:
         to_rivals = np.where(owners, -np.inf, _likeness(rows, cosines, means)).max(axis=1)
         return cls(cosines, means, float(np.median(to_rivals)), max(float(to_rivals.std()), SMALLEST_SPREAD))
 
-    def distance(self, text: str, size: int) -> float:
-        rows = _rows([piece for piece, _ in pieces([Work("", text)], size, QUESTIONED_PIECES)])
-        return float(self.center - np.median(_likeness(rows, self.cosines, self.means).max(axis=1))) / self.spread
+    def distances(self, texts: Sequence[str], size: int) -> np.ndarray:
+        cut = [[piece for piece, _ in pieces([Work("", text)], size, QUESTIONED_PIECES)] for text in texts]
+        nearest = _likeness(_rows([piece for own in cut for piece in own]), self.cosines, self.means).max(axis=1)
+        medians = [np.median(own) for own in np.split(nearest, np.cumsum(list(map(len, cut)))[:-1])]
+        return (self.center - np.array(medians)) / self.spread
 
 
 def _rows(texts: Sequence[str]) -> list[sparse.csr_array]:
-    sides, weights = [(Document(text),) for text in texts], np.ones(FEATURES, np.float32)
-    return [unit_rows(view.count(sides).sign(), weights) for view in VIEWS]
+    weights = np.ones(FEATURES, np.float32)
+    return [unit_rows(view.occurring(texts), weights) for view in VIEWS]
 
 
 def _likeness(rows: Sequence[sparse.csr_array], cosines: Sequence[Cosines], means: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from authorship.casework.typography import unified
 from authorship.casework.works import Work
-from authorship.methods.views import WORD
+from authorship.methods.symbols import WORD
 
 MOST_KEPT, FEWEST_USES = 150, 3
 KEPT_SHARE = 0.5  # of running text; function words make up about that much in most languages
@@ -23,11 +23,11 @@ class Mask:
 
     def __init__(self, sources: Sequence[Sequence[Work]]) -> None:
         spellings = [Counter(WORD.findall(_sample(works))) for works in sources]
-        counts = [Counter(word.lower() for word in found.elements()) for found in spellings]
-        written, everyone = sum(spellings, Counter()), sum(counts, Counter())
+        counts = list(map(_without_case, spellings))
+        written, everyone = _total(spellings), _total(counts)
         common = [word for word, count in everyone.most_common(4 * MOST_KEPT) if count >= FEWEST_USES]
         common = [word for word in common if not _is_name(word, written, everyone)]
-        shares = np.array([[found[word] / max(found.total(), 1) for word in common] for found in counts])
+        shares = np.array([np.array([found[word] for word in common]) / max(found.total(), 1) for found in counts])
         medians = np.quantile(shares, 0.5, axis=0, method="lower")
         ranked = np.argsort(-medians, kind="stable")[:MOST_KEPT]
         self.kept = [common[n] for n in ranked[(medians[ranked].cumsum() <= KEPT_SHARE) & (medians[ranked] > 0)]]
@@ -48,6 +48,21 @@ class Mask:
 
 def _sample(works: Sequence[Work]) -> str:
     return " ".join(work.text[: max(COUNTED_CHARACTERS // len(works), 200)] for work in works)
+
+
+def _without_case(spellings: Counter[str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for word, count in spellings.items():
+        counts[word.lower()] += count
+    return counts
+
+
+def _total(counts: Sequence[Counter[str]]) -> Counter[str]:
+    """`sum` would copy the total for each source."""
+    total: Counter[str] = Counter()
+    for found in counts:
+        total.update(found)
+    return total
 
 
 def _is_name(word: str, written: Counter[str], everyone: Counter[str]) -> bool:

@@ -6,7 +6,8 @@ from itertools import islice
 import numpy as np
 
 from authorship.casework.works import Work
-from authorship.methods.views import MIXER, WORD
+from authorship.methods.symbols import WORD
+from authorship.methods.views import MIXER
 
 SHINGLE_WORDS = 12  # shorter runs recur by chance and as stock phrases
 

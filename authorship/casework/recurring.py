@@ -9,7 +9,7 @@ from itertools import groupby
 
 from authorship.casework.results.findings import Finding, RecurringText, SharedText
 from authorship.casework.works import Work
-from authorship.methods.views import WORD
+from authorship.methods.symbols import WORD
 
 MOST_REPORTED = 3
 PARAGRAPH = 240  # characters; a longer line is compared sentence by sentence

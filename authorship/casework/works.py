@@ -9,7 +9,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from authorship.documents import Document
-from authorship.methods.views import WORD
+from authorship.methods.symbols import WORD
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, logit, logsumexp, softmax
+from scipy.special import expit, logit, softmax
 
 from authorship.decisions import pairs, verdicts
 from authorship.documents import Texts
@@ -163,7 +163,8 @@ def posteriors(
     counts, logits = present.sum(axis=1), np.where(present, (leads.T * slope).T, -np.inf)
     priors = np.column_stack([(1 - outsider_prior) * present / counts[:, None], np.full(len(leads), outsider_prior)])
     with np.errstate(divide="ignore"):
-        like_a_candidate = np.log(lookalikes / counts) + logsumexp(logits, axis=1)
+        top = logits.max(axis=1)  # SciPy's logsumexp would take over half of a fit's time
+        like_a_candidate = top + np.log(lookalikes / counts * np.exp(logits - top[:, None]).sum(axis=1))
         outsider = np.logaddexp(np.log1p(-lookalikes) + level, like_a_candidate) - MATCH_WEIGHT * np.log(10) * match
         found = softmax(np.column_stack([logits, outsider]) + np.log(priors), axis=1)
     # n tested works cannot show that errors are rarer than one in n + 1.

@@ -13,11 +13,11 @@ from typing import Protocol, Self
 import numpy as np
 from scipy import linalg, sparse
 
-from authorship.data.sets import distinct
 from authorship.documents import Texts
 from authorship.errors import DataError
 from authorship.methods.scorer import blocks
-from authorship.methods.views import FEATURES, TOKEN, VIEWS, View
+from authorship.methods.symbols import TOKEN
+from authorship.methods.views import FEATURES, VIEWS, View
 
 # The solver holds the square of the number of passages, and every n-gram of their characters.
 MAX_EXAMPLES, MAX_CHARACTERS = 6000, 10_000_000
@@ -33,11 +33,14 @@ OWN_SHARE = 0.2
 # The spread of wrong candidates' raw scores that is assumed where few passages show it.
 PRIOR_SPREAD, PRIOR_PASSAGES = 0.05, 2
 LONE_PASSAGE_SHARE = 0.1
-DENSE_SHARE, MAX_DENSE_FEATURES = 0.04, 8192  # about where a dense column becomes the faster one
+DENSE_SHARE, MAX_DENSE_FEATURES = 0.06, 8192  # about where a dense column becomes the faster one
+HOLDERS_AT_ONCE = 2**20
 
 CHARACTERS, SHAPES, WORDS = VIEWS
 # Among word pairs, which are far more, the choice of single words would count for little.
-VOCABULARY = replace(WORDS, name="vocabulary", symbols=lambda text: WORDS.symbols(text.lower()), orders=range(1, 2))
+VOCABULARY = replace(
+    WORDS, name="vocabulary", symbols=lambda texts: WORDS.symbols([text.lower() for text in texts]), orders=range(1, 2)
+)
 CLASSIFIERS = ((0, CHARACTERS), (1, SHAPES), (2, WORDS), (2, VOCABULARY))  # each with the view that it counts for
 
 
@@ -213,11 +216,14 @@ def _ridge(cosines: np.ndarray, examples: _Examples, penalty: float) -> tuple[np
     kernel[np.diag_indices_from(kernel)] += penalty * counts[authors] / counts.mean()  # equal class weights
     factor = linalg.cholesky(kernel.T, lower=True, overwrite_a=True)
     root, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
-    coefficients = root.T @ (root @ targets)
-    errors = np.empty_like(coefficients)
-    for group in _held_out_groups(authors, examples.works):
-        columns = root[group[0] :, group]
-        errors[group] = np.linalg.solve(columns.T @ columns, coefficients[group])
+    by_author = np.add.reduceat(root.T, counts.cumsum() - counts).T  # the product with the targets
+    coefficients = linalg.blas.dtrmm(1, root, by_author, lower=True, trans_a=True, overwrite_b=True)
+    errors, edges = np.empty(coefficients.shape), _held_out_edges(authors, examples.works)
+    for size in np.unique(np.diff(edges)).tolist():  # groups of one size are solved together
+        starts = edges[:-1][np.diff(edges) == size]
+        columns = (root[start:, start : start + size] for start in starts.tolist())
+        groups = starts[:, None] + np.arange(size)
+        errors[groups] = np.linalg.solve([own.T @ own for own in columns], coefficients[groups])
     return coefficients, targets - errors
 
 
@@ -236,13 +242,12 @@ def _less_mean(scores: np.ndarray) -> np.ndarray:
     return scores - scores.mean(axis=-1, keepdims=True)
 
 
-def _held_out_groups(authors: np.ndarray, works: np.ndarray) -> list[np.ndarray]:
-    """The passages of each work. An author's only work is halved, so that the other half still stands for them."""
-    groups = []
-    for own in np.split(np.arange(len(authors)), np.flatnonzero(np.diff(authors)) + 1):
-        starts = np.flatnonzero(np.diff(works[own])) + 1
-        groups += np.split(own, starts) if len(starts) else np.array_split(own, min(2, len(own)))
-    return groups
+def _held_out_edges(authors: np.ndarray, works: np.ndarray) -> np.ndarray:
+    """Where each work's passages start and end. An only work is halved, so that a half still stands for its author."""
+    counts = np.bincount(authors)
+    ends = counts.cumsum()
+    middles = (ends - counts // 2)[works[ends - counts] == works[ends - 1]]
+    return np.unique([0, *np.flatnonzero(np.diff(works)) + 1, *middles, len(works)])
 
 
 def _sample(authors: np.ndarray, limit: int) -> np.ndarray:
@@ -264,14 +269,14 @@ class _NgramSets:
 
     def __init__(self, view: View, texts: Sequence[str]) -> None:
         self._view = view
-        rows = self._rows(texts)
+        rows = view.occurring(texts)
         self._norms = _norms(rows)
-        self._features, holders = np.unique(rows.indices, return_counts=True)
-        order = np.argsort(-holders, kind="stable")
-        self._features = self._features[order]
-        self._common = min(int((holders > DENSE_SHARE * len(texts)).sum()), MAX_DENSE_FEATURES)
-        self._columns = np.full(FEATURES, len(order), np.int32)  # the last column takes the unseen n-grams
-        self._columns[self._features] = np.arange(len(order))
+        features, holders = np.unique(rows.indices, return_counts=True)
+        common = np.flatnonzero(holders > DENSE_SHARE * len(texts))
+        common = common[np.argsort(-holders[common], kind="stable")[:MAX_DENSE_FEATURES]]
+        self._common, self._seen = len(common), len(features)
+        self._columns = np.full(FEATURES, self._seen, np.int32)  # the last column takes the unseen n-grams
+        self._columns[np.append(features[common], np.delete(features, common))] = np.arange(self._seen)
         self._dense, rare = self._split(rows)
         self._rare = rare.T.tocsr()
 
@@ -279,29 +284,42 @@ class _NgramSets:
         return self._cosines(self._dense, self._rare.T.tocsr(), self._norms)
 
     def cosines(self, texts: Sequence[str]) -> np.ndarray:
-        rows = self._rows(texts)
+        rows = self._view.occurring(texts)
         return self._cosines(*self._split(rows), _norms(rows))
 
     def feature_weights(self, coefficients: np.ndarray) -> np.ndarray:
         scaled = coefficients / self._norms
         return np.concatenate([scaled @ self._dense, self._rare @ scaled])[self._columns]
 
-    def _rows(self, texts: Sequence[str]) -> sparse.csr_array:
-        found = [distinct(self._view.features(text)) for text in texts]
-        starts = np.cumsum([0, *map(len, found)], dtype=np.int32)
-        entries = np.ones(starts[-1], np.float32), np.concatenate(found), starts
-        return sparse.csr_array(entries, shape=(len(texts), FEATURES))
-
     def _split(self, rows: sparse.csr_array) -> tuple[np.ndarray, sparse.csr_array]:
         """Most of a sparse product's work is in the n-grams that many passages have, so those are made dense."""
-        entries = rows.data, self._columns[rows.indices], rows.indptr
-        ordered = sparse.csr_array(entries, shape=(rows.shape[0], len(self._features) + 1))
-        return ordered[:, : self._common].toarray(), ordered[:, self._common :]
+        columns = self._columns.take(rows.indices)
+        entries = rows.data, np.minimum(columns, self._common), rows.indptr
+        dense = sparse.csr_array(entries, shape=(rows.shape[0], self._common + 1)).toarray()
+        starts = np.cumsum([0, *dense[:, -1].astype(int)], dtype=np.int32)  # that column counts the rare ones
+        rare = columns.compress(columns >= self._common) - self._common
+        shape = rows.shape[0], self._seen - self._common + 1
+        return dense[:, :-1], sparse.csr_array((np.ones(len(rare), np.float32), rare, starts), shape=shape)
 
     def _cosines(self, dense: np.ndarray, rare: sparse.csr_array, norms: np.ndarray) -> np.ndarray:
-        cosines = (dense @ self._dense.T + (rare @ self._rare).toarray()) / norms[:, None]
+        shared = dense @ self._dense.T
+        _add_shared(shared, rare, self._rare)
+        cosines = shared / norms[:, None]
         cosines /= self._norms
         return cosines
+
+
+def _add_shared(counts: np.ndarray, rows: sparse.csr_array, holders: sparse.csr_array) -> None:
+    """Add `rows @ holders`, where all entries are 1.
+
+    Joining the lists of holders of a row's n-grams, and counting those, is several times faster than SciPy's product.
+    """
+    step = max(1, HOLDERS_AT_ONCE * len(counts) // (1 + int(np.diff(holders.indptr).take(rows.indices).sum())))
+    for start in range(0, len(counts), step):
+        edges = rows.indptr[start : start + step + 1]
+        lists = holders[rows.indices[edges[0] : edges[-1]]]
+        block = counts[start : start + step]
+        block += sparse.csr_array((lists.data, lists.indices, lists.indptr[edges - edges[0]]), block.shape).toarray()
 
 
 def _norms(rows: sparse.csr_array) -> np.ndarray:

@@ -10,18 +10,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
-from scipy.stats import entropy
+from scipy.special import entr
 
 from authorship.documents import Texts
-from authorship.methods.habits import chunk_features, departures
+from authorship.methods.habits import departures
 from authorship.methods.sampling import stretches
-from authorship.methods.views import VIEWS, View
+from authorship.methods.views import FEATURES, VIEWS, View
 
 CHUNK = 400  # characters
 LONGEST_QUESTIONED, LONGEST_KNOWN = 12_000, 24_000  # characters; of more, a sample is read
 # Each view is compared twice: with all n-grams alike, and with the weight on those that few chunks of the case have.
 RARITY_POWERS = (0, 2)
 LONG_NGRAM_BITS, LONGEST_NGRAM = 28, 6
+MOST_DENSE_TEXTS = 32  # more are short, and share few n-grams
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,8 @@ def _views(text: str) -> list[View]:
     A long n-gram holds about as much information in any script: six letters of an alphabet, or three Han characters.
     """
     characters, *others = VIEWS
-    bits = entropy(np.unique(characters.symbols(text), return_counts=True)[1], base=2)
+    counts = np.unique(characters.symbols([text]).values, return_counts=True)[1]
+    bits = entr(counts / len(text)).sum() / np.log(2)
     long = round(LONG_NGRAM_BITS / max(bits, LONG_NGRAM_BITS / LONGEST_NGRAM))
     orders = range(1, 1 + round(long / 2)), range(long, long + 1)
     return [*(replace(characters, orders=own) for own in orders), *others]
@@ -84,15 +86,14 @@ def _views(text: str) -> list[View]:
 
 def _shared(view: View, texts: Sequence[list[str]]) -> np.ndarray:
     """`[weightings, texts, texts]`: the n-grams that two different chunks share, summed over the texts' chunks."""
-    pieces, chunks = [piece for own in texts for piece in own], list(map(len, texts))
-    # One sort finds each chunk's distinct n-grams, and puts the chunks that share one side by side.
-    found = [chunk_features(view, piece) * np.int64(2**32) + n for n, piece in enumerate(pieces)]
-    keys = np.sort(np.concatenate(found))
-    features, chunk = np.divmod(keys[np.diff(keys, prepend=-1) > 0], 2**32)
-    columns = np.cumsum(np.diff(features, prepend=-1) > 0) - 1
-    holders = np.bincount(columns)
-    repeated = holders[columns] > 1
-    entries = np.ones(repeated.sum()), (np.repeat(np.arange(len(texts)), chunks)[chunk[repeated]], columns[repeated])
-    counts = sparse.csr_array(entries, shape=(len(texts), len(holders)))
+    rows = view.occurring([piece for own in texts for piece in own])
+    owners = np.repeat(np.arange(len(texts)), list(map(len, texts))).repeat(np.diff(rows.indptr))
+    # One sort puts the chunks that share an n-gram side by side.
+    keys = np.sort(rows.indices.astype(np.int64) << 32 | owners)
+    starts = np.flatnonzero(np.diff(keys >> 32, prepend=-1, append=FEATURES) != 0)
+    holders = np.diff(starts)
+    counts = sparse.csr_array((np.ones(len(keys)), keys.astype(np.int32), starts), shape=(len(holders), len(texts)))
+    counts, holders = counts[np.flatnonzero(holders > 1)], holders[holders > 1]
+    counts = counts.toarray() if len(texts) <= MOST_DENSE_TEXTS else counts.tocoo().tocsr()
     weightings = [(2 / holders) ** power for power in RARITY_POWERS]
-    return np.array([(counts * weights @ counts.T).toarray() - np.diag(counts @ weights) for weights in weightings])
+    return np.array([counts.T * weights @ counts - np.diag(weights @ counts) for weights in weightings])

@@ -13,7 +13,7 @@ from authorship.documents import Texts
 from authorship.errors import DataError, ModelError, at_least, one_of
 from authorship.methods.saved import Arrays
 from authorship.methods.scorer import Scorer, State, blocks
-from authorship.methods.views import WORD
+from authorship.methods.symbols import WORD
 
 Distance = Literal["burrows", "cosine"]
 

@@ -12,7 +12,8 @@ import numpy as np
 import regex
 from numpy.lib.stride_tricks import sliding_window_view
 
-from authorship.methods.views import MIXER, WORD, shape
+from authorship.methods.symbols import WORD, shape
+from authorship.methods.views import MIXER
 
 BLOCK, LONGEST_WORD = 200, 20  # characters
 ORDERS, SHAPE_ORDER = (3, 6, 12), 5  # of character n-grams in an alphabet, and of their shapes

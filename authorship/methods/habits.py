@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
+from scipy import sparse
 
 from authorship.methods.views import VIEWS, View
 
@@ -20,13 +20,6 @@ SMALLEST_VARIANCE = 0.01
 # chunks, which counts as so many works.
 TYPICAL_SHARE, TYPICAL_WORKS = 0.1, 2
 TYPICAL_DEPARTURE = 0.5  # about that of a standard normal deviate
-CACHED_CHUNKS = 8192  # about 20 MB, and the known works of 15 authors in every view
-
-
-@lru_cache(CACHED_CHUNKS)
-def chunk_features(view: View, chunk: str) -> np.ndarray:
-    """A view's n-grams in a short text. They are kept, since many questioned texts meet the same known works."""
-    return view.features(chunk)
 
 
 def departures(questioned: Sequence[str], known: Sequence[Sequence[str]]) -> np.ndarray:
@@ -57,9 +50,9 @@ def _departure(view: View, works: Sequence[Sequence[str]]) -> float:
 
 def _rates(view: View, chunks: Sequence[str]) -> np.ndarray:
     """`[chunks, features]`: square roots of the counts at the mean length, which vary about equally."""
-    found = [chunk_features(view, chunk) for chunk in chunks]
-    distinct, columns = np.unique(np.concatenate(found), return_inverse=True)
-    cells = np.repeat(np.arange(len(chunks)), list(map(len, found))) * len(distinct) + columns
-    counts = np.bincount(cells, minlength=len(chunks) * len(distinct)).reshape(len(chunks), len(distinct))
+    found = view.count_each(chunks)
+    features, holders = np.unique(found.indices, return_counts=True)
+    entries = found.data, np.searchsorted(features, found.indices), found.indptr
+    counts = sparse.csr_array(entries, shape=(len(chunks), len(features))).toarray()[:, holders >= FEWEST_CHUNKS]
     lengths = np.array([[max(len(chunk), 1)] for chunk in chunks])
-    return np.sqrt(counts[:, (counts > 0).sum(axis=0) >= FEWEST_CHUNKS] * lengths.mean() / lengths)
+    return np.sqrt(counts * lengths.mean() / lengths)

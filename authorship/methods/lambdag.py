@@ -19,7 +19,7 @@ from authorship.methods.cohort import Cohort, choose_impostors, count_available
 from authorship.methods.kneser_ney import END, KneserNey, Ngrams
 from authorship.methods.saved import read_model, write_model
 from authorship.methods.scorer import Report, Scorer, blocks
-from authorship.methods.views import TOKEN, WORD
+from authorship.methods.symbols import TOKEN, WORD
 from authorship.progress import progress
 
 MOST_REFERENCE_AUTHORS, MOST_SENTENCES = 500, 1000  # the latter of one reference author

@@ -4,56 +4,42 @@ Hashing needs no vocabulary, so a script that the reference texts lack is counte
 model holds no text. A change to any view changes the meaning of saved models: raise their version.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
 import numpy as np
-import regex
 from scipy import sparse
 from sklearn.preprocessing import normalize
 from xxhash import xxh32_intdigest
 
 from authorship.documents import Texts
+from authorship.methods import symbols
+from authorship.methods.symbols import Symbols, shape
 
-FEATURES = 2**21
+FEATURE_BITS = 21
+FEATURES = 2**FEATURE_BITS
+# A batch's arrays stay in the CPU's cache, and an n-gram's row and column fit into 32 bits.
+BATCH_CHARACTERS, BATCH_ROWS, NO_NGRAM = 2**15, 2 ** (32 - FEATURE_BITS) - 1, 2**32 - 1
 DENSE_SHARE = 0.1  # about where a dense column becomes the faster one
 MAX_DENSE_FEATURES = 16384
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 START, END = 1, 2  # of a document, among the hashes of masked tokens
 
-# In scripts that are written without spaces, each character stands in for a word.
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-WORD = regex.compile(rf"[\w--[{UNSPACED}]]+|[\w&&[{UNSPACED}]]", regex.V1)
-TOKEN = regex.compile(rf"{WORD.pattern}|\S|\n", regex.V1)
-SHAPES = {"a": regex.compile(r"[\p{Ll}\p{Lo}\p{M}]+"), "A": regex.compile(r"\p{Lu}"), "0": regex.compile(r"\d")}
-
-
-def shape(text: str) -> str:
-    """`It's 42, OK?` becomes `Aa'a 00, AA?`: case, spacing and punctuation without the words."""
-    for symbol, pattern in SHAPES.items():
-        text = pattern.sub(symbol, text)
-    return text
-
-
-def _code_points(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-
-
-def _token_hashes(text: str) -> np.ndarray:
-    return np.array([xxh32_intdigest(token.encode("utf-8", "surrogatepass")) for token in TOKEN.findall(text)], "u4")
-
 
 @lru_cache(2**16)
-def _forms(token: str) -> tuple[int, ...]:
+def _forms(token: bytes) -> tuple[int, ...]:
     """The hashes of a token as it is, in lower case and masked. A sign is its own mask, and no token has a space."""
-    mask = f" {shape(token)[:2]}" if token[0].isalnum() else token
-    return tuple(xxh32_intdigest(form.encode("utf-8", "surrogatepass")) for form in (token, token.lower(), mask))
+    text = token.decode("utf-8", "surrogatepass")
+    mask = f" {shape(text)[:2]}" if text[0].isalnum() else text
+    return tuple(xxh32_intdigest(form.encode("utf-8", "surrogatepass")) for form in (text, text.lower(), mask))
 
 
-def _masked_hashes(kept: frozenset[int], text: str) -> np.ndarray:
-    hashes = [own if lower in kept else mask for own, lower, mask in map(_forms, TOKEN.findall(text))]
-    return np.array([START, *hashes, END], "u4")
+def _masked_hashes(kept: frozenset[int], texts: Sequence[str]) -> Symbols:
+    found, ends = symbols.tokens(texts)
+    hashes = np.array([own if lower in kept else mask for own, lower, mask in map(_forms, found)], "u4")
+    edges = np.repeat([0, *ends], 2)[1:-1]
+    return Symbols(np.insert(hashes, edges, [START, END] * len(texts)), ends + 2 * np.arange(1, len(texts) + 1))
 
 
 @dataclass(frozen=True)
@@ -61,41 +47,89 @@ class View:
     """The n-grams of some sequence of symbols that a text is turned into."""
 
     name: str
-    symbols: Callable[[str], np.ndarray]
+    symbols: Callable[[Sequence[str]], Symbols]
     orders: range
     rare_weigh_more: bool  # a rare word tells more than a common one; a rare shape is mostly noise
 
     def features(self, text: str) -> np.ndarray:
-        """The column of each n-gram, shortest first. A rolling hash is ten times as fast as slicing strings."""
-        symbols = self.symbols(text).astype(np.uint64) + np.uint64(1)
-        hashes, found = np.zeros_like(symbols), []
-        for order in range(1, self.orders.stop):
-            last = symbols[order - 1 :]
-            hashes = (hashes[: len(last)] + last) * MIXER
-            hashes ^= hashes >> np.uint64(32)
-            if order in self.orders:
-                found.append(hashes)
-        return (np.concatenate(found) % FEATURES).astype(np.int32)
+        """The column of each n-gram, shortest first."""
+        return np.concatenate(list(self._columns(self.symbols([text]).values)), dtype=np.int32)
 
     def count(self, sets: Sequence[Texts]) -> sparse.csr_array:
         """`[sets, FEATURES]`. No n-gram spans two documents."""
-        found = (np.concatenate([self.features(document.text) for document in texts]) for texts in sets)
-        columns, counts = zip(*(np.unique(features, return_counts=True) for features in found), strict=True)
-        starts = np.cumsum([0, *map(len, columns)], dtype=np.int32)
-        entries = np.concatenate(counts, dtype=np.float32), np.concatenate(columns), starts
-        return sparse.csr_array(entries, shape=(len(sets), FEATURES))
+        return self._rows([[document.text for document in texts] for texts in sets], counted=True)
+
+    def count_each(self, texts: Sequence[str]) -> sparse.csr_array:
+        """`[texts, FEATURES]`."""
+        return self._rows([[text] for text in texts], counted=True)
+
+    def occurring(self, texts: Sequence[str]) -> sparse.csr_array:
+        """`[texts, FEATURES]`: 1 for each n-gram that a text has."""
+        return self._rows([[text] for text in texts], counted=False)
+
+    def _rows(self, sets: Sequence[Sequence[str]], counted: bool) -> sparse.csr_array:
+        columns, counts, sizes = [], [], [np.zeros(1, int)]
+        for batch in _batches(sets):
+            cells = self._sorted_cells(batch)
+            is_first = np.ones(len(cells), bool)
+            np.not_equal(cells[1:], cells[:-1], out=is_first[1:])
+            firsts = np.flatnonzero(is_first)
+            if counted:
+                counts.append(np.diff(firsts, append=len(cells)).astype(np.float32))
+            cells = cells.take(firsts)
+            sizes.append(np.diff(np.searchsorted(cells, np.arange(len(batch) + 1, dtype=np.uint32) << FEATURE_BITS)))
+            columns.append(cells & FEATURES - 1)
+        starts = np.cumsum(np.concatenate(sizes), dtype=np.int32)
+        data = np.concatenate(counts) if counted else np.ones(starts[-1], np.float32)
+        return sparse.csr_array((data, np.concatenate(columns).view(np.int32), starts), shape=(len(sets), FEATURES))
+
+    def _sorted_cells(self, sets: Sequence[Sequence[str]]) -> np.ndarray:
+        """Each n-gram as one number, whose high bits are its row and whose low bits are its column."""
+        values, ends = self.symbols([text for texts in sets for text in texts])
+        rows = np.arange(len(sets), dtype=np.uint32) << FEATURE_BITS
+        rows = rows.repeat([len(texts) for texts in sets]).repeat(np.diff(ends, prepend=0))
+        found = list(self._columns(values))
+        for order, cells in zip(self.orders, found, strict=True):
+            cells |= rows[: len(cells)]
+            across = ends[:, None] - np.arange(1, order)  # these would reach into the next text
+            cells[across[(across >= 0) & (across < len(cells))]] = NO_NGRAM
+        cells = np.concatenate(found)
+        cells.sort()
+        return cells[: cells.searchsorted(np.uint32(NO_NGRAM))]
+
+    def _columns(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        """Those of each order's n-grams. A rolling hash is ten times as fast as slicing strings."""
+        values = np.add(values, 1, dtype=np.uint64)
+        hashes = np.zeros(len(values), np.uint64)
+        for order in range(1, self.orders.stop):
+            last = values[order - 1 :]
+            hashes = hashes[: len(last)]
+            hashes += last
+            hashes *= MIXER
+            hashes ^= hashes >> np.uint64(32)
+            if order in self.orders:
+                yield hashes.astype(np.uint32) & FEATURES - 1
+
+
+def _batches(sets: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
+    start = characters = 0
+    for end, texts in enumerate(sets, 1):
+        characters += sum(map(len, texts))
+        if characters >= BATCH_CHARACTERS or end in (start + BATCH_ROWS, len(sets)):
+            yield sets[start:end]
+            start, characters = end, 0
 
 
 VIEWS = (
-    View("characters", _code_points, range(2, 6), rare_weigh_more=True),
-    View("shapes", lambda text: _code_points(shape(text)), range(1, 6), rare_weigh_more=False),
-    View("words", _token_hashes, range(1, 3), rare_weigh_more=True),
+    View("characters", symbols.characters, range(2, 6), rare_weigh_more=True),
+    View("shapes", symbols.shapes, range(1, 6), rare_weigh_more=False),
+    View("words", symbols.token_hashes, range(1, 3), rare_weigh_more=True),
 )
 
 
 def widespread_tokens(sets: Sequence[Texts], count: int) -> np.ndarray:
     """The hashes of the lower-case tokens that most sets use, which one author's subject cannot change."""
-    used = [{_forms(token)[1] for document in texts for token in TOKEN.findall(document.text)} for texts in sets]
+    used = [{_forms(token)[1] for token in symbols.tokens([one.text for one in texts])[0]} for texts in sets]
     hashes, users = np.unique(np.array([token for tokens in used for token in tokens], "u4"), return_counts=True)
     return hashes[np.argsort(-users, kind="stable")[:count]]
 

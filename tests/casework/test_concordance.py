@@ -6,7 +6,7 @@ import pytest
 
 from authorship import ConfigError, concordance
 from authorship.methods.delta import split_words
-from authorship.methods.views import TOKEN, shape
+from authorship.methods.symbols import TOKEN, shape
 
 
 def matches(text, query, kind="words"):

@@ -46,6 +46,21 @@ def test_scores_equal_ridge_regression_that_is_refitted_without_each_work():
     assert scores(asked, known) == pytest.approx(np.average(expected, axis=0, weights=view_weights), abs=1e-3)
 
 
+@pytest.mark.parametrize(("dense", "at_once"), [(0, 1), (50, 2000), (10**6, 2**20)])
+def test_cosines_are_the_same_however_the_product_is_split(dense, at_once, monkeypatch):
+    monkeypatch.setattr(classifier, "MAX_DENSE_FEATURES", dense)
+    monkeypatch.setattr(classifier, "HOLDERS_AT_ONCE", at_once)
+    texts, view = ["", *(write(author, 0, 20) for author in "abcdefg"), "", "猫猫猫"], classifier.CHARACTERS
+    rows, sets = unit_rows(view.occurring(texts), np.ones(FEATURES)), classifier._NgramSets(view, texts[:6])
+    found = np.vstack([sets.own_cosines(), sets.cosines(texts[6:])])
+    assert found == pytest.approx((rows @ rows[:6].T).toarray(), abs=1e-5)
+
+
+def test_works_are_held_out_whole_and_an_only_work_in_halves():
+    authors, works = np.array([0, 0, 0, 1, 2, 2, 2, 2]), np.array([0, 0, 0, 1, 2, 2, 2, 3])
+    assert classifier._held_out_edges(authors, works).tolist() == [0, 2, 3, 4, 7, 8]
+
+
 def test_passages_are_equal_and_lose_nothing():
     text = "".join(map(str, range(400)))
     parts = classifier.passages(text, 400)

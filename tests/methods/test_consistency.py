@@ -52,3 +52,11 @@ def test_a_long_work_gets_what_short_ones_leave_in_stretches_from_end_to_end():
 
 def test_of_many_works_a_few_are_read_in_place_of_scraps_of_all():
     assert stretches([letter * 2000 for letter in "abcdefghi"], 4500) == [[letter * 1500] for letter in "aei"]
+
+
+def test_many_short_works_give_the_same_sparsely_and_densely(monkeypatch):
+    sides = [Document(write("a", 0, 60))], [Document(write("a", n, 8)) for n in range(1, 40)]
+    sparsely = consistency(*sides)
+    monkeypatch.setattr("authorship.methods.consistency.MOST_DENSE_TEXTS", 100)
+    densely = consistency(*sides)
+    assert [*sparsely.to_stretches, *sparsely.to_works] == pytest.approx([*densely.to_stretches, *densely.to_works])

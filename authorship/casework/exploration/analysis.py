@@ -21,7 +21,7 @@ from authorship.casework.scoring import Method
 from authorship.casework.works import Work
 from authorship.errors import ConfigError, DataError, at_least, one_of
 from authorship.methods import delta
-from authorship.methods.views import WORD
+from authorship.methods.symbols import WORD
 from authorship.reports.exploration import wording
 from authorship.storage import require_writable
 

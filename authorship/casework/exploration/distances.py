@@ -14,7 +14,7 @@ from authorship.casework.scoring import Method
 from authorship.documents import Document
 from authorship.errors import DataError
 from authorship.methods.delta import DeltaScorer, Norms, deltas
-from authorship.methods.views import TOKEN
+from authorship.methods.symbols import TOKEN
 from authorship.progress import progress
 from authorship.search import require_finite
 

@@ -15,7 +15,7 @@ from authorship.casework.exploration import texts as corpus
 from authorship.casework.exploration.results import Concordance, Line, QueryKind, Usage
 from authorship.casework.works import Work
 from authorship.errors import ConfigError, at_least, one_of
-from authorship.methods.views import SHAPES, TOKEN, UNSPACED, shape
+from authorship.methods.symbols import SHAPES, TOKEN, UNSPACED, shape
 from authorship.reports.exploration import wording
 
 CONTEXT = 40  # characters on each side

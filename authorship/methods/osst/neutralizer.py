@@ -14,7 +14,7 @@ from authorship.methods.llm.settings import InstructionModel
 from authorship.methods.llm.windows import Window
 from authorship.methods.osst.demonstrations import LANGUAGES, demonstrations
 from authorship.methods.scorer import Report
-from authorship.methods.views import WORD
+from authorship.methods.symbols import WORD
 
 Fault = Literal["cut off", "copied", "strayed", "refused", "empty"]  # the least harmful first
 FAULTS: tuple[Fault, ...] = get_args(Fault)

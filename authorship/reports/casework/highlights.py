@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from authorship.methods.views import TOKEN
+from authorship.methods.symbols import TOKEN
 
 MARKED_SHARE, STRONG_SHARE = 0.2, 0.05  # of the tokens
 LISTED = 12

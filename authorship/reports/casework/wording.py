@@ -6,6 +6,7 @@ Ratios and probabilities are rounded down, so that no figure appears to reach a 
 import math
 from collections.abc import Sequence
 from decimal import ROUND_DOWN, Context
+from functools import lru_cache
 
 from scipy.stats import binomtest
 
@@ -64,6 +65,7 @@ def assumed(prior: float) -> str:
     return f"{100 * prior:.{2 if prior < 0.01 else 3 if prior < 0.999 else 6}g}%"
 
 
+@lru_cache  # the answers about many texts cite the same few tests
 def wilson(share: float, count: int) -> tuple[float, float]:
     """The 95% interval of a share of `count` independent items. The share is rounded to a whole number of them."""
     return binomtest(round(share * count), count).proportion_ci(method="wilson")
