@@ -49,9 +49,9 @@ def novels(root: Path) -> LargeCase:
     return LargeCase(known, questioned)
 
 
-def speeches(root: Path) -> LargeCase:
+def speeches(root: Path, count: int = 100) -> LargeCase:
     authors, known, questioned = read_genre(root, "speeches"), {}, []
-    for name in sorted(authors, key=lambda name: -len(authors[name]))[:100]:
+    for name in sorted(authors, key=lambda name: -len(authors[name]))[:count]:
         works = random.Random(0).sample(authors[name], len(authors[name]))
         known[name] = works[len(works) // 4 :]
         questioned += [(name, text) for text in works[: len(works) // 4] if len(text) >= SHORTEST_QUESTION]
