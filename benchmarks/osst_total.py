@@ -22,6 +22,7 @@ from authorship.data.modules import open_data
 from authorship.data.settings import BUILT_IN_CORPUS, Protocol
 from authorship.documents import Pair, Texts
 from authorship.methods.cpu_layers import is_x86
+from authorship.methods.hardware import best_device
 from authorship.methods.llm.causal import Dtype
 from authorship.methods.llm.windows import Window
 from authorship.methods.osst.gains import Link
@@ -93,9 +94,10 @@ def measure(pairs: int | None = None) -> dict[str, Any]:
 
     seconds = {name: rewriting.seconds[name] + scoring.seconds[name] for name in contenders}
     speedup = seconds["peer"] / seconds["default"]
-    equal = {name: np.mean([own[w] == neutral["peer"][w] for w in own]) for name, own in neutral.items()}
+    equal = np.mean([rewrite == neutral["peer"][window] for window, rewrite in neutral["default"].items()])
     error = np.abs(scores["default"] - scores["peer"]).max()
-    auc = {name: roc_auc_score([pair.same for pair in chosen], own) for name, own in scores.items()}
+    same = [pair.same for pair in chosen]
+    auc = {name: roc_auc_score(same, own) for name, own in scores.items()}
     found = {
         "model": SCORER,
         "rewriter": REWRITER,
@@ -106,29 +108,31 @@ def measure(pairs: int | None = None) -> dict[str, Any]:
         "speedup_over_peer": speedup,
         "speedup_over_peer_float32": seconds["peer_float32"] / seconds["float32"] if "float32" in seconds else speedup,
         "precision": contenders["default"].scorer.gains.model.dtype,
-        "agreement": f"{equal['default']:.0%} of rewrites equal, scores within {error:.0e}, "
+        "agreement": f"{equal:.0%} of rewrites equal, scores within {error:.0e}, "
         f"AUC {auc['default']:.3f} against {auc['peer']:.3f}",
-        "equal_rewrites": equal["default"],
+        "equal_rewrites": equal,
         "max_error": error,
         "auc": auc,
         "seconds": seconds,
         "seconds_rewriting": rewriting.seconds,
         "seconds_scoring": scoring.seconds,
     }
-    if "int8" in contenders:
+    if is_x86(best_device()):  # only the scoring has int8, so it takes the default's rewrites and their time
+        narrow = OsstScorer(SCORER, NeutralizerSettings(REWRITER), dtype="int8")
+        narrow.fit(reference)
+        narrow.gains.neutralizer = contenders["default"].neutralizer
+        with _cold_cache(), scoring.running("int8"):
+            own = narrow.score_pairs(*contenders["default"].sides)
+        seconds["int8"], auc["int8"] = rewriting.seconds["default"] + scoring.seconds["int8"], roc_auc_score(same, own)
         found["speedup_int8_over_peer"] = seconds["peer"] / seconds["int8"]
-        found["equal_rewrites_int8"] = equal["int8"]
-        found["rank_correlation_int8"] = spearmanr(scores["int8"], scores["peer"]).statistic
+        found["rank_correlation_int8"] = spearmanr(own, scores["peer"]).statistic
     return found
 
 
 def _contenders(pairs: Sequence[Pair], reference: Sequence[Texts]) -> dict[str, Ours]:
     found = {"default": Ours("auto", pairs, reference), "peer": Peer("auto", pairs, reference)}
-    model = found["default"].scorer.gains.model
-    if model.dtype != "float32":
+    if found["default"].scorer.gains.model.dtype != "float32":
         found |= {"float32": Ours("float32", pairs, reference), "peer_float32": Peer("float32", pairs, reference)}
-    if is_x86(model.device):
-        found["int8"] = Ours("int8", pairs, reference)
     return found
 
 

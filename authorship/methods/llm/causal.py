@@ -13,7 +13,8 @@ from authorship.methods.cpu_layers import CALIBRATION_TEXT, pack_linear_layers, 
 from authorship.methods.hardware import best_device, best_precision
 from authorship.methods.pretrained import load_tokenizer, loading, model_file
 
-Dtype = Literal["auto", "float32", "bfloat16", "int8"]
+Dtype = Literal["auto", "float32", "bfloat16"]
+ScoringDtype = Literal[Dtype, "int8"]  # in decoding, int8 saves no time and changes most replies
 Tokens = list[int]
 
 # Their attention is plain softmax(q k) v, and they only call their linear layers, so both can be swapped on a CPU.
@@ -22,8 +23,8 @@ FLOAT32_MODELS = ("gpt_neox",)  # bfloat16 moves Pythia's log-probabilities by w
 
 
 class CausalModel:
-    def __init__(self, name: str, dtype: Dtype = "auto") -> None:
-        one_of(Dtype, "dtype", dtype)
+    def __init__(self, name: str, dtype: ScoringDtype = "auto") -> None:
+        one_of(ScoringDtype, "dtype", dtype)
         self.name = name
         self.device = best_device()
         with loading(name):

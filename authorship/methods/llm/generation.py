@@ -1,4 +1,7 @@
-"""Greedy decoding of many prompts at once, with no padding and no work on finished rows."""
+"""Greedy decoding of many prompts at once, with no padding and no work on finished rows.
+
+The decoder here suits any model and device. Those that can be packed have a faster one in `packed_generation`.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence

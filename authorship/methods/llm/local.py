@@ -7,7 +7,7 @@ from datetime import datetime
 
 import torch
 
-from authorship.errors import ModelError
+from authorship.errors import ModelError, one_of
 from authorship.methods.llm.causal import CausalModel, Dtype, Tokens
 from authorship.methods.llm.chat import Chat, Finished, Messages, Request, with_roles
 from authorship.methods.llm.generation import generate
@@ -26,6 +26,7 @@ class LocalChat(Chat):
     is_deterministic = True
 
     def __init__(self, name: str, dtype: Dtype, batch_tokens: int) -> None:
+        one_of(Dtype, "The instruction model's dtype", dtype)
         self.model = CausalModel(name, dtype)
         self.batch_tokens = batch_tokens
         self.identity = [*self.model.identity, NO_REPEAT_NGRAM_SIZES]

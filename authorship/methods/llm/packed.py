@@ -23,15 +23,15 @@ def can_pack(network: Any) -> bool:
     return is_plain and network.device.type == "cpu"
 
 
-def packed_batches(lengths: Sequence[int], budget: int) -> Iterator[range]:
+def packed_batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
     """Runs of rows with at most `budget` tokens in all. A longer row stands alone."""
     start = total = 0
     for row, length in enumerate(lengths):
         if row > start and total + length > budget:
-            yield range(start, row)
+            yield list(range(start, row))
             start, total = row, 0
         total += length
-    yield range(start, len(lengths))
+    yield list(range(start, len(lengths)))
 
 
 class Block:

@@ -26,7 +26,7 @@ class InstructionModel:
         concurrency: The most requests under way at the server.
         timeout: Seconds to wait for a whole reply.
         retries: How often to repeat a request after a timeout, a lost connection, 429 or 5xx.
-        dtype: Of a local model; by default bfloat16 where the hardware has it. `int8` is faster on x86, and inexact.
+        dtype: Of a local model; by default bfloat16 where the hardware has it.
         batch_tokens: The most tokens, of prompts and replies, that a local model holds at once.
     """
 

@@ -13,7 +13,7 @@ from authorship.documents import Pair, Texts
 from authorship.errors import ConfigError, at_least, one_of
 from authorship.methods import rerank
 from authorship.methods.factory import make_scorer, method_names, saved_method
-from authorship.methods.llm.causal import CausalModel, Dtype
+from authorship.methods.llm.causal import CausalModel, ScoringDtype
 from authorship.methods.llm.server_likelihood import ServerLikelihood
 from authorship.methods.llm.settings import ScoringServer
 from authorship.methods.llm.windows import Window, Windows
@@ -84,7 +84,7 @@ class OsstScorer(LearningScorer):
         join_lines: bool = True,
         shortlist: int | None = None,
         shortlist_by: str = "ngram",
-        dtype: Dtype = "auto",
+        dtype: ScoringDtype = "auto",
         batch_tokens: int = 1024,
         token_weights: TokenWeights = "equal",
         mix_anchors: bool = False,

@@ -4,7 +4,7 @@ import pytest
 import torch
 from transformers import AutoTokenizer
 
-from authorship.errors import ModelError
+from authorship.errors import ConfigError, ModelError
 from authorship.methods.llm import generation, packed_generation
 from authorship.methods.llm.causal import CausalModel
 from authorship.methods.llm.chat import Request, with_roles
@@ -91,6 +91,15 @@ def test_the_rows_under_way_stay_within_the_batch(language_model, monkeypatch):
     assert 54 < max(held) <= 70
 
 
+def test_bfloat16_chooses_tokens_that_float32_finds_about_the_likeliest(language_model):
+    exact, narrow = (CausalModel(language_model, dtype) for dtype in ("float32", "bfloat16"))
+    rows = [Row(exact.encode(f"{TEXTS[2]} {text}"), 10) for text in TEXTS]
+    list(generate(narrow.network, rows, (), 1000))
+    for row in rows:
+        logits = exact.network(input_ids=torch.tensor([row.prompt + row.reply[:-1]])).logits[0, -10:]
+        assert (logits.amax(1) - logits[range(10), row.reply]).max() < 0.3
+
+
 def test_a_retry_cannot_repeat_its_source(language_model):
     model = CausalModel(language_model, "float32")
     free = Row(model.encode(TEXTS[0]), 12)
@@ -140,6 +149,11 @@ def test_broken_weights_give_no_reply_and_no_choice(language_model):
     for ask in (lambda: chat.reply([Request(("Hi",), 4)], ""), lambda: chat.choose([("Hi",)], ["Yes", "No"], "")):
         with pytest.raises(ModelError, match=f"{re.escape(language_model)} gave logits that are not finite"):
             ask()
+
+
+def test_int8_is_not_offered_for_replies(language_model):
+    with pytest.raises(ConfigError, match="dtype is 'int8'"):
+        LocalChat(language_model, "int8", 100)
 
 
 def chat_with(template, folder):
