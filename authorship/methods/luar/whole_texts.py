@@ -12,6 +12,7 @@ from authorship.documents import Document, Texts
 from authorship.errors import DataError
 from authorship.methods.classifier import classify_by, passage_weights, passages
 from authorship.methods.cohort import MIN_IMPOSTORS, Cohort, NormalizedCosines, choose_impostors
+from authorship.methods.discriminants import unit
 from authorship.methods.luar.passages import PASSAGE_LENGTH, PassageEncoder
 from authorship.methods.sampling import stretches
 from authorship.methods.saved import Arrays
@@ -46,7 +47,7 @@ class _Standardizer:
         return cls(rows.mean(axis=0), spread + max(SPREAD_FLOOR * spread.mean(), 1e-4))
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        return _unit((rows - self.mean) / self.spread)
+        return unit((rows - self.mean) / self.spread)
 
 
 class _Kernel:
@@ -98,7 +99,7 @@ class _Space:
         largest = max(0, count - DIRECTIONS), count - 1
         squares, weights = linalg.eigh(deviations @ deviations.T, subset_by_index=largest)
         lost = 1 - 1 / np.sqrt(1 + squares.clip(0) / count * width / WHITENED_ABOVE)
-        return cls(plain.peaks, plain.rates, _unit(weights.T @ deviations) * np.sqrt(lost)[:, None])
+        return cls(plain.peaks, plain.rates, unit(weights.T @ deviations) * np.sqrt(lost)[:, None])
 
     def standardized(self, peaks: np.ndarray, rates: np.ndarray) -> np.ndarray:
         return np.hstack([self.peaks(peaks), self.rates(rates)]) / 2**0.5
@@ -114,14 +115,14 @@ class _Space:
         for group in progress(groups, "Reading whole texts", disable=len(groups) < 2):
             texts, sizes = [text for _, own in group for text in own], [len(own) for _, own in group]
             found, weights = encoder.features(texts), passage_weights(texts).astype(np.float32)
-            rows, pooled = self.standardized(found.peaks, found.rates), _unit(encoder.embeddings(found.means, sizes))
+            rows, pooled = self.standardized(found.peaks, found.rates), unit(encoder.embeddings(found.means, sizes))
             for (n, own), end, embedding in zip(group, np.cumsum(sizes), pooled, strict=True):
                 span = slice(end - len(own), end)
                 activations[n] += weights[span] @ rows[span]
                 embeddings[n] += weights[span].sum() * embedding
         activations = np.stack(activations)
         activations -= activations @ self.directions.T @ self.directions
-        return np.hstack([_unit(activations), _unit(np.stack(embeddings))])[[place[tuple(texts)] for texts in sides]]
+        return np.hstack([unit(activations), unit(np.stack(embeddings))])[[place[tuple(texts)] for texts in sides]]
 
 
 class Reference:
@@ -169,11 +170,6 @@ def _episodes(texts: Texts, most: int) -> list[Sequence[str]]:
     cut = [part for document in texts for part in passages(document.text, PASSAGE_LENGTH)]
     count = -(-len(cut) // most)
     return [cut[len(cut) * n // count : len(cut) * (n + 1) // count] for n in range(count)]
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    """A row of zeros, as of a passage that is exactly like the mean, stays zero."""
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
 
 
 def _require_texts(sides: Sequence[Texts]) -> None:
