@@ -24,6 +24,7 @@ def train(backbone, corpus, tmp_path):
         (tmp_path / "recipe.yaml").write_text("trainer: {max_steps: 3}")
         data = ["--data.path", corpus, "--data.validation=6", "--data.test=8"]
         model = ["--model.backbone", backbone, "--model.dropout=false", "--model.loss.temperature=0.5"]
+        model += ["--model.activation_memory=0", "--model.chunk_tokens=512"]  # so that the gradient cache runs
         recipe = ["--config", str(tmp_path / "recipe.yaml"), *data, *model]
         assert main(["train", *recipe, "--output", str(tmp_path / name), *flags]) == 0
         return tmp_path / name

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from copy import deepcopy
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -15,7 +15,7 @@ from authorship.methods.hardware import best_dtype
 
 DROPOUT_LEVELS = 2**16
 WIDE_CHANNELS = 32
-INPUT_LEVELS, LARGEST_WEIGHT = 255, 63  # without VNNI, two products are added in 16 bits, so one side has only 7
+PRODUCT_BITS = 15  # of an input and a weight together, since without VNNI two products are added in 16 bits
 # An invented text in several registers. It is fixed, so that no result depends on which texts came first.
 CALIBRATION_TEXT = (
     "I don't think that's what she meant, honestly... but who knows? We waited until 10:45 and then went home.\n\n"
@@ -30,7 +30,7 @@ CALIBRATION_TEXT = (
 class PackedLinear(nn.Module):
     """A linear layer for inference on x86, whose weights are laid out once for oneDNN.
 
-    `nn.Linear` lays them out at each call, and in float32 uses the slower MKL. Torch has no public way to do this.
+    `nn.Linear` lays them out at each call, and in float32 uses MKL. Torch has no public way to do this.
     """
 
     def __init__(self, linear: nn.Linear, dtype: torch.dtype) -> None:
@@ -52,10 +52,12 @@ class Int8Linear(nn.Module):
     Args:
         linear: The layer to replace.
         sample: `[tokens, in_features]`, some of its usual inputs.
+        weight_bits: 8 leaves the inputs only 7. It suits a mean over tokens, in which the inputs' errors cancel.
     """
 
-    def __init__(self, linear: nn.Linear, sample: Tensor) -> None:
+    def __init__(self, linear: nn.Linear, sample: Tensor, weight_bits: Literal[7, 8] = 7) -> None:
         super().__init__()
+        self.highest_level = 2 ** (PRODUCT_BITS - weight_bits) - 1
         weight, center = linear.weight.data.float(), sample.median(0).values
         deviations = sample - center
         self.wide = deviations.abs().amax(0).topk(min(WIDE_CHANNELS, linear.in_features // 2)).indices
@@ -66,7 +68,7 @@ class Int8Linear(nn.Module):
         self.factor = (1 / smoothing).index_fill(0, self.wide, 0)
         self.shift = -center * self.factor
         smoothed = (weight * smoothing).index_fill_(1, self.wide, 0)
-        self.scales = _positive(smoothed.abs().amax(1)) / LARGEST_WEIGHT
+        self.scales = _positive(smoothed.abs().amax(1)) / (2 ** (weight_bits - 1) - 1)
         integers = smoothed.div_(self.scales[:, None]).round_()
         self.weight = torch.ops.onednn.qlinear_prepack(integers.to(torch.int8), None)
         self.zero_points = torch.zeros(len(weight), dtype=torch.long)
@@ -78,7 +80,7 @@ class Int8Linear(nn.Module):
         tokens = inputs.reshape(-1, inputs.shape[-1]).float()
         smoothed = torch.addcmul(self.shift, tokens, self.factor)
         lowest = smoothed.amin(1, keepdim=True)
-        step = _positive(smoothed.amax(1, keepdim=True) - lowest) / INPUT_LEVELS
+        step = _positive(smoothed.amax(1, keepdim=True) - lowest) / self.highest_level
         levels = smoothed.mul_(1 / step).add_(0.5 - lowest / step)
         integers = levels.to(torch.int16).to(torch.uint8)  # torch's direct conversion is not vectorized
         outputs = torch.ops.onednn.qlinear_pointwise(
@@ -109,19 +111,27 @@ def is_x86(device: torch.device) -> bool:
     return device.type == "cpu" and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
 
 
-def pack_linear_layers(network: Any, dtype: torch.dtype) -> None:
-    """Use `PackedLinear` if the hardware suits it. The network must only call its linear layers, not read them."""
+def pack_linear_layers(network: Any, dtype: torch.dtype, many_tokens: bool = False) -> None:
+    """Use `PackedLinear` if the hardware suits it. The network must only call its linear layers, not read them.
+
+    `many_tokens` says that a call has hundreds of them. Without AVX-512, MKL is then the faster in float32.
+    """
+    if many_tokens and dtype == torch.float32 and torch.backends.cpu.get_cpu_capability() != "AVX512":
+        return
     if is_x86(network.device) and dtype in (torch.float32, best_dtype(network.device, "auto")):
         _replace_layers(network, nn.Linear, lambda linear: PackedLinear(linear, dtype))
 
 
-def quantize_linear_layers(network: Any, calibrate: Callable[[], object], keep_wide: Collection[str] = ()) -> None:
+def quantize_linear_layers(
+    network: Any, calibrate: Callable[[], object], keep_wide: Collection[str] = (), weight_bits: Literal[7, 8] = 7
+) -> None:
     """Use `Int8Linear` in a float32 network, which must only call its linear layers, not read them.
 
     Args:
         network: It is changed in place.
         calibrate: Runs the network on `CALIBRATION_TEXT`. The layers that it does not reach stay in float32.
         keep_wide: The names of other layers that stay in float32.
+        weight_bits: As in `Int8Linear`.
 
     Raises:
         ConfigError: The network is not on an x86 CPU with AVX2.
@@ -134,7 +144,7 @@ def quantize_linear_layers(network: Any, calibrate: Callable[[], object], keep_w
     kept = {network.get_submodule(name) for name in keep_wide}
     samples = {layer: sample for layer, sample in _linear_inputs(network, calibrate).items() if layer not in kept}
     _replace_layers(
-        network, nn.Linear, lambda linear: Int8Linear(linear, samples[linear]) if linear in samples else linear
+        network, nn.Linear, lambda own: Int8Linear(own, samples[own], weight_bits) if own in samples else own
     )
     pack_linear_layers(network, torch.float32)
 

@@ -35,10 +35,11 @@ def test_an_outlier_channel_does_not_drown_the_others():
 
 
 @on_x86
-def test_the_largest_products_do_not_saturate():
+@pytest.mark.parametrize("weight_bits", [7, 8])
+def test_the_largest_products_do_not_saturate(weight_bits):
     linear, inputs = nn.Linear(200, 2, bias=False), torch.ones(1, 200)
     linear.weight[0], linear.weight[1] = 1, -1
-    layer = Int8Linear(linear, torch.stack([torch.ones(200), torch.zeros(200), -torch.ones(200)]))
+    layer = Int8Linear(linear, torch.stack([torch.ones(200), torch.zeros(200), -torch.ones(200)]), weight_bits)
     torch.testing.assert_close(layer(inputs), torch.tensor([[200.0, -200.0]]))
 
 

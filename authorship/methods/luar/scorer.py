@@ -26,6 +26,7 @@ from authorship.methods.luar.whole_texts import Reference, classify
 from authorship.methods.scorer import VectorScorer
 from authorship.progress import progress
 
+INT8_CHUNK_TOKENS = 1024  # its passes over the inputs gain from staying in the CPU's cache
 PLAIN_BACKBONES = ("bert", "distilbert", "mpnet", "roberta", "xlm-roberta")  # they only call their linear layers
 
 
@@ -36,7 +37,7 @@ class LuarScorer(VectorScorer):
         checkpoint: A run folder, a `.ckpt`, an exported model or a Hub id.
         excerpts: Read up to this many excerpts a side, in place of the model's own setting. It selects the paper's
             protocol, and has no effect if `whole_texts` is true.
-        precision: The backbone's; by default what suits the hardware. `int8` is about twice as fast as `32-true` on
+        precision: The backbone's; by default what suits the hardware. `int8` is faster than `32-true` on
             an x86 CPU, and moves the embeddings slightly.
         trust_code: Allow the model to import the pooling class that it names.
         whole_texts: True reads every passage: attribution fits a classifier to the candidates' passages, and pairs
@@ -72,7 +73,7 @@ class LuarScorer(VectorScorer):
         if precision == "int8":
             self._quantize()
         elif self.encoder.backbone.config.model_type in PLAIN_BACKBONES:
-            pack_linear_layers(self._optimized.backbone, best_dtype(self.device, precision))
+            pack_linear_layers(self._optimized.backbone, best_dtype(self.device, precision), many_tokens=True)
         self.passages = PassageEncoder(self.encoder, self._optimized.backbone, self._float_precision)
 
     @property
@@ -86,7 +87,7 @@ class LuarScorer(VectorScorer):
             )
         tokenizer, whole = self.encoder.tokenizer, Excerpts(self.encoder.excerpts.tokens, len(CALIBRATION_TEXT), None)
         sample = pack([whole.of([Document(CALIBRATION_TEXT)], tokenizer)], tokenizer)
-        quantize_linear_layers(self._optimized.backbone, lambda: self._optimized(sample))
+        quantize_linear_layers(self._optimized.backbone, lambda: self._optimized(sample), weight_bits=8)
 
     def reads_whole_texts(self, task: str) -> bool:
         return task == "attribution" and not self.excerpts if self.whole_texts is None else self.whole_texts
@@ -116,9 +117,11 @@ class LuarScorer(VectorScorer):
     def embed(self, sets: Sequence[Texts]) -> np.ndarray:
         tokenizer = self.encoder.tokenizer
         episodes = (self.encoder.excerpts.of(texts, tokenizer) for texts in progress(sets, "Embedding", unit=" sets"))
+        chunk_tokens = INT8_CHUNK_TOKENS if self.precision == "int8" else None
         with torch.inference_mode(), autocast(self.device, self._float_precision):
             # The vectors come back only at the end, so a GPU works on one group while the next is tokenized.
-            vectors = [self._optimized(group.to(self.device)) for group in pack_in_groups(episodes, tokenizer)]
+            groups = pack_in_groups(episodes, tokenizer)
+            vectors = [self._optimized(group.to(self.device), chunk_tokens) for group in groups]
             return torch.cat(vectors).cpu().numpy()
 
     def save(self, folder: Path) -> None:
