@@ -115,7 +115,7 @@ def measure() -> dict[str, Any]:
         folder, peers = Path(stack.enter_context(tempfile.TemporaryDirectory())), Peers()
         module.export(folder / "model")
         scorer = partial(LuarScorer, str(folder / "model"))
-        ours = {"plain": partial(_plainly, encoder, tokenizer), "default": scorer().embed}
+        ours: dict[str, Embed] = {"plain": partial(_plainly, encoder, tokenizer), "default": scorer().embed}
         ours |= {"float32": scorer(precision="32-true").embed} if precision != "float32" else {}
         ours |= {"int8": scorer(precision="int8").embed} if has_int8 else {}
         for own in dict.fromkeys([precision, "float32"]):
@@ -181,7 +181,7 @@ def _exported_peer() -> Iterator[Callable[..., Any]]:
     """Yield a function that calls a method of `exported_peer.Peer` in its own environment."""
     if not PEER_PYTHON.exists():
         raise SystemExit(f"The ONNX and OpenVINO back ends run in {PEER_PYTHON}, which is missing. Run make bench.")
-    command = [PEER_PYTHON, "-I", "-Wignore", Path(__file__).with_name("exported_peer.py")]
+    command: list[str | Path] = [PEER_PYTHON, "-I", "-Wignore", Path(__file__).with_name("exported_peer.py")]
     environment = os.environ | {"OPENVINO_TELEMETRY_OPTOUT": "1", "HF_HUB_OFFLINE": "1"}
     process: Any = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
 

@@ -54,10 +54,10 @@ class Peer:
 
 
 def main() -> None:
-    results, peer = os.fdopen(os.dup(sys.stdout.fileno()), "wb"), Peer()
+    calls, results, peer = os.fdopen(sys.stdin.fileno(), "rb"), os.fdopen(os.dup(sys.stdout.fileno()), "wb"), Peer()
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # the libraries print
-    while sys.stdin.buffer.peek():
-        method, arguments = pickle.load(sys.stdin.buffer)
+    while calls.peek():
+        method, arguments = pickle.load(calls)
         pickle.dump(getattr(peer, method)(*arguments), results)
         results.flush()
 

@@ -128,7 +128,7 @@ def measure() -> dict[str, Any]:
         raise SystemExit("The peer's trainer needs accelerate, which is missing. Run make bench.")
     backbone, dtype = inputs.model(inputs.ENCODER), best_dtype(best_device(), "auto")
     sets, clocks = full_sets(STEPS * EPISODES), Clocks()
-    batches = [[(Document("Yes"),) * DOCUMENTS] * EPISODES, *(sets[n::STEPS] for n in range(STEPS))]
+    batches: Batches = [[(Document("Yes"),) * DOCUMENTS] * EPISODES, *(sets[n::STEPS] for n in range(STEPS))]
     train_ours(backbone, batches, StepClock(clocks, "default"), "auto")
     train_peer(backbone, batches, StepClock(clocks, "peer"), "auto")
     train_ours(backbone, batches, StepClock(clocks, "least memory"), "auto", activation_memory=0)

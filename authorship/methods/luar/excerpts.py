@@ -94,7 +94,7 @@ class Packed:
             width = self.lengths[start]
             end = start + max(1, tokens // width)
             if padding is not None:
-                end = start + np.count_nonzero(np.cumsum(width - self.lengths[start:end]) <= padding)
+                end = start + int(np.count_nonzero(np.cumsum(width - self.lengths[start:end]) <= padding))
             yield self.ids[start:end, :width], self.mask[start:end, :width]
             start = end
 
