@@ -82,7 +82,7 @@ def search(
 
 def about(folder: Path) -> About:
     if not (folder / FILE).is_file():
-        raise StorageError(f"{folder} is no index. Make one with `authorship index PATH --output {folder}`.")
+        raise StorageError(f"{folder} is no index. Name a folder that `authorship index PATH --output INDEX` made.")
     return index_file.read_about(folder / FILE)
 
 
@@ -117,9 +117,9 @@ def _model(folder: Path, made: About, settings: CaseSettings) -> VectorScorer:
     config = read_json(folder / MODEL / "config.json", newest_version=sys.maxsize)  # its loader checks that
     method, stored = config["method"], config.get("options", {})
     if made.reading != _reading(settings):
-        raise ConfigError(
-            f"{folder} was made with {' and '.join(made.reading) or 'neither reading flag'}. Give the same."
-        )
+        changes = [f"give {flag}" for flag in made.reading if flag not in _reading(settings)]
+        changes += [f"leave out {flag}" for flag in _reading(settings) if flag not in made.reading]
+        raise ConfigError(f"The texts of {folder} were read another way. To read these alike, {' and '.join(changes)}.")
     if method == SketchScorer.name:
         stored = SketchScorer().get_options() | stored  # a plain sketch stores only its dimensions
     another = ConfigError(

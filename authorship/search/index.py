@@ -1,5 +1,6 @@
 """Approximate search by cosine, tuned to a wanted recall, and the measure of that recall."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Self
 
@@ -104,18 +105,18 @@ def _tuned(
     codes = encode(train(vectors) if trained is None else trained, vectors)
     ivf, truth = IvfPqIndex(codes), _after(own_hits, top_k_of_units(tuning, vectors, k + own_hits))
 
-    def first_to_reach(wanted: float, settings: list[tuple[int, int]]) -> tuple[int, int]:
-        for nprobe, shortlist in settings:
-            found = _after(own_hits, _search(ivf, vectors, tuning, k + own_hits, nprobe, shortlist))
-            if recall_of(found, truth).interval[0] >= wanted:  # the lower bound, so that other queries reach it too
-                return nprobe, shortlist
-        raise ConfigError(f"No approximate search of these vectors reaches a recall of {recall}. Ask for less.")
+    def reaches(wanted: float, nprobe: int, shortlist: int) -> bool:
+        found = _after(own_hits, _search(ivf, vectors, tuning, k + own_hits, nprobe, shortlist))
+        return recall_of(found, truth).interval[0] >= wanted  # the lower bound, so that other queries reach it too
 
     lengths = _geometric_range(2 * k, min(LONGEST_SHORTLIST, len(vectors)), 2)
     ceiling = 1 - SHORTLIST_FRACTION_OF_MISSES * (1 - recall)
-    _, shortlist = first_to_reach(ceiling, [(ivf.nlist, length) for length in lengths])
-    probes = _geometric_range(1, ivf.nlist, NPROBE_FACTOR)
-    return codes, *first_to_reach(recall, [(nprobe, shortlist) for nprobe in probes])
+    shortlist = next((length for length in lengths if reaches(ceiling, ivf.nlist, length)), 0)
+    if not shortlist:
+        raise ConfigError(f"No approximate search of these vectors reaches a recall of {recall}. Ask for less.")
+    probes = _geometric_range(1, ivf.nlist, NPROBE_FACTOR)  # the last is known to reach it
+    fewest = bisect_left(probes[:-1], True, key=lambda nprobe: reaches(recall, nprobe, shortlist))
+    return codes, probes[fewest], shortlist
 
 
 def _search(ivf: IvfPqIndex, vectors: np.ndarray, queries: np.ndarray, k: int, nprobe: int, shortlist: int) -> Hits:

@@ -108,7 +108,7 @@ def test_an_index_grows_and_refuses_another_model(case, train):
     after = nearest(case)
     assert after[1][0][0] == "d" and set(before[0]) < set(after[0])
     case("index", "more", "--output", "index", "--sketch.dimensions", 8192)
-    assert "neither reading flag" in case("search", "a.txt", "--index", "index", "--no_quotations", status=2).err
+    assert "leave out --no_quotations" in case("search", "a.txt", "--index", "index", "--no_quotations", status=2).err
     run = train().run
     for argv in (["index", "others", "--output"], ["search", "a.txt", "--index"]):
         assert "another model" in case(*argv, "index", "--checkpoint", run, status=2).err

@@ -35,6 +35,7 @@ def index(argv: Sequence[str]) -> None:
     asked, settings = parser.read(argv, "sketch")
     from authorship.casework.case import known_authors
     from authorship.casework.index import FILE, add
+    from authorship.reports.casework.wording import counted
     from authorship.storage import require_writable
 
     if not (output := Path(asked.output)).is_file():  # `add` has a better message for that
@@ -48,8 +49,8 @@ def index(argv: Sequence[str]) -> None:
     else:
         print_parts(
             *known_table(known, "author"),
-            f"Added {added.works:,} works; {added.repeated:,} were there already. "
-            f"{asked.output} holds {added.authors:,} authors.",
+            f"Added {counted(added.works, 'work')}; {added.repeated:,} {'was' if added.repeated == 1 else 'were'} "
+            f"there already. {asked.output} holds {counted(added.authors, 'author')}.",
             *([_about_recall(added.recall) if added.recall else STILL_EXACT] if added.is_approximate else []),
         )
 
