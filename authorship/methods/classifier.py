@@ -34,7 +34,7 @@ OWN_SHARE = 0.2
 PRIOR_SPREAD, PRIOR_PASSAGES = 0.05, 2
 LONE_PASSAGE_SHARE = 0.1
 DENSE_SHARE, MAX_DENSE_FEATURES = 0.06, 8192  # about where a dense column becomes the faster one
-HOLDERS_AT_ONCE = 2**20
+ROWS_AT_ONCE, HOLDERS_AT_ONCE = 64, 2**20
 
 CHARACTERS, SHAPES, WORDS = VIEWS
 # Among word pairs, which are far more, the choice of single words would count for little.
@@ -278,6 +278,7 @@ class _NgramSets:
         self._columns = np.full(FEATURES, self._seen, np.int32)  # the last column takes the unseen n-grams
         self._columns[np.append(features[common], np.delete(features, common))] = np.arange(self._seen)
         self._dense, rare = self._split(rows)
+        del rows  # the largest array, before the next is made
         self._rare = rare.T.tocsr()
 
     def own_cosines(self) -> np.ndarray:
@@ -293,11 +294,15 @@ class _NgramSets:
 
     def _split(self, rows: sparse.csr_array) -> tuple[np.ndarray, sparse.csr_array]:
         """Most of a sparse product's work is in the n-grams that many passages have, so those are made dense."""
-        columns = self._columns.take(rows.indices)
-        entries = rows.data, np.minimum(columns, self._common), rows.indptr
-        dense = sparse.csr_array(entries, shape=(rows.shape[0], self._common + 1)).toarray()
+        dense, parts = np.empty((rows.shape[0], self._common + 1), np.float32), []
+        for start in range(0, len(dense), ROWS_AT_ONCE):
+            block, edges = dense[start : start + ROWS_AT_ONCE], rows.indptr[start : start + ROWS_AT_ONCE + 1]
+            columns = self._columns.take(rows.indices[edges[0] : edges[-1]])
+            entries = np.ones(len(columns), np.float32), np.minimum(columns, self._common), edges - edges[0]
+            sparse.csr_array(entries, block.shape).toarray(out=block)
+            parts.append(columns.compress(columns >= self._common) - self._common)
         starts = np.cumsum([0, *dense[:, -1].astype(int)], dtype=np.int32)  # that column counts the rare ones
-        rare = columns.compress(columns >= self._common) - self._common
+        rare = np.concatenate(parts)
         shape = rows.shape[0], self._seen - self._common + 1
         return dense[:, :-1], sparse.csr_array((np.ones(len(rare), np.float32), rare, starts), shape=shape)
 
@@ -314,7 +319,7 @@ def _add_shared(counts: np.ndarray, rows: sparse.csr_array, holders: sparse.csr_
 
     Joining the lists of holders of a row's n-grams, and counting those, is several times faster than SciPy's product.
     """
-    step = max(1, HOLDERS_AT_ONCE * len(counts) // (1 + int(np.diff(holders.indptr).take(rows.indices).sum())))
+    step = max(1, HOLDERS_AT_ONCE * len(counts) // (1 + int(np.diff(holders.indptr)[rows.indices].sum())))
     for start in range(0, len(counts), step):
         edges = rows.indptr[start : start + step + 1]
         lists = holders[rows.indices[edges[0] : edges[-1]]]

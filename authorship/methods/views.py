@@ -69,8 +69,8 @@ class View:
 
     def _rows(self, sets: Sequence[Sequence[str]], counted: bool) -> sparse.csr_array:
         columns, counts, sizes = [], [], [np.zeros(1, int)]
-        for batch in _batches(sets):
-            cells = self._sorted_cells(batch)
+        for part in _batches([sum(map(len, texts)) for texts in sets]):
+            cells = self._sorted_cells(batch := sets[part])
             is_first = np.ones(len(cells), bool)
             np.not_equal(cells[1:], cells[:-1], out=is_first[1:])
             firsts = np.flatnonzero(is_first)
@@ -85,17 +85,21 @@ class View:
 
     def _sorted_cells(self, sets: Sequence[Sequence[str]]) -> np.ndarray:
         """Each n-gram as one number, whose high bits are its row and whose low bits are its column."""
-        values, ends = self.symbols([text for texts in sets for text in texts])
-        rows = np.arange(len(sets), dtype=np.uint32) << FEATURE_BITS
-        rows = rows.repeat([len(texts) for texts in sets]).repeat(np.diff(ends, prepend=0))
-        found = list(self._columns(values))
-        for order, cells in zip(self.orders, found, strict=True):
+        texts = [text for own in sets for text in own]
+        rows = (np.arange(len(sets), dtype=np.uint32) << FEATURE_BITS).repeat([len(own) for own in sets])
+        parts = _batches([len(text) for text in texts])  # one set may hold many long texts
+        cells = np.concatenate([found for part in parts for found in self._cells(texts[part], rows[part])])
+        cells.sort()
+        return cells[: cells.searchsorted(np.uint32(NO_NGRAM))]
+
+    def _cells(self, texts: Sequence[str], rows: np.ndarray) -> Iterator[np.ndarray]:
+        values, ends = self.symbols(texts)
+        rows = rows.repeat(np.diff(ends, prepend=0))
+        for order, cells in zip(self.orders, self._columns(values), strict=True):
             cells |= rows[: len(cells)]
             across = ends[:, None] - np.arange(1, order)  # these would reach into the next text
             cells[across[(across >= 0) & (across < len(cells))]] = NO_NGRAM
-        cells = np.concatenate(found)
-        cells.sort()
-        return cells[: cells.searchsorted(np.uint32(NO_NGRAM))]
+            yield cells
 
     def _columns(self, values: np.ndarray) -> Iterator[np.ndarray]:
         """Those of each order's n-grams. A rolling hash is ten times as fast as slicing strings."""
@@ -111,12 +115,12 @@ class View:
                 yield hashes.astype(np.uint32) & FEATURES - 1
 
 
-def _batches(sets: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
+def _batches(lengths: Sequence[int]) -> Iterator[slice]:
     start = characters = 0
-    for end, texts in enumerate(sets, 1):
-        characters += sum(map(len, texts))
-        if characters >= BATCH_CHARACTERS or end in (start + BATCH_ROWS, len(sets)):
-            yield sets[start:end]
+    for end, length in enumerate(lengths, 1):
+        characters += length
+        if characters >= BATCH_CHARACTERS or end in (start + BATCH_ROWS, len(lengths)):
+            yield slice(start, end)
             start, characters = end, 0
 
 

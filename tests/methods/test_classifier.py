@@ -50,6 +50,7 @@ def test_scores_equal_ridge_regression_that_is_refitted_without_each_work():
 def test_cosines_are_the_same_however_the_product_is_split(dense, at_once, monkeypatch):
     monkeypatch.setattr(classifier, "MAX_DENSE_FEATURES", dense)
     monkeypatch.setattr(classifier, "HOLDERS_AT_ONCE", at_once)
+    monkeypatch.setattr(classifier, "ROWS_AT_ONCE", 4)
     texts, view = ["", *(write(author, 0, 20) for author in "abcdefg"), "", "猫猫猫"], classifier.CHARACTERS
     rows, sets = unit_rows(view.occurring(texts), np.ones(FEATURES)), classifier._NgramSets(view, texts[:6])
     found = np.vstack([sets.own_cosines(), sets.cosines(texts[6:])])
