@@ -34,9 +34,11 @@ ARCHITECTURES = {
     "gpt_neox": SHAPE | {"intermediate_size": 48},
 }
 OTHER_PACKED = {"qwen2": GATED, "qwen3": GATED | {"head_dim": 16}}
+FACTORS = {"short_factor": [1.0] * 4, "long_factor": [4.0] * 4, "original_max_position_embeddings": 64}
+LONG_ROPE = {"head_dim": 8, "rope_parameters": {"rope_type": "longrope", "rope_theta": 1e4, "factor": 8.0, **FACTORS}}
 
 
-def save_model(folder, architecture="llama", seed=0):
+def save_model(folder, architecture="llama", seed=0, **settings):
     backend = Tokenizer(models.BPE())
     backend.pre_tokenizer, backend.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
     trainer = trainers.BpeTrainer(
@@ -52,7 +54,7 @@ def save_model(folder, architecture="llama", seed=0):
     )
     ids = {"vocab_size": len(tokenizer), "bos_token_id": 0, "eos_token_id": 1, "pad_token_id": None}
     torch.manual_seed(seed)
-    shape = (ARCHITECTURES | OTHER_PACKED)[architecture]
+    shape = (ARCHITECTURES | OTHER_PACKED)[architecture] | settings
     config = AutoConfig.for_model(architecture, **shape, **ids, initializer_range=0.2)
     AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)

@@ -1,5 +1,6 @@
 """A Hugging Face causal model, whose weights are read only when the cache lacks an answer."""
 
+import math
 from functools import cached_property
 from inspect import signature
 from pathlib import Path
@@ -9,7 +10,7 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from authorship.errors import ConfigError, ModelError, one_of
-from authorship.methods.cpu_layers import CALIBRATION_TEXT, pack_linear_layers, quantize_linear_layers
+from authorship.methods.cpu_layers import CALIBRATION_TEXT, is_x86, pack_linear_layers, quantize_linear_layers
 from authorship.methods.hardware import best_device, best_precision
 from authorship.methods.pretrained import load_tokenizer, loading, model_file
 
@@ -35,6 +36,8 @@ class CausalModel:
                 f"int8 suits only models of the types {', '.join(PLAIN_MODELS)}, and {name} is of the type "
                 f"{self.config.model_type}. Use auto in its place."
             )
+        if dtype == "int8" and not is_x86(self.device):  # now, since the weights are read only after all rewriting
+            raise ConfigError(f"int8 needs an x86 CPU with AVX2, and {name} runs on another device. Use auto instead.")
         is_narrow = best_precision(self.device) == "bf16-mixed" and self.config.model_type not in FLOAT32_MODELS
         self.dtype = ("bfloat16" if is_narrow else "float32") if dtype == "auto" else dtype
         self.identity = [self.revision, self.dtype]
@@ -57,6 +60,8 @@ class CausalModel:
             raise ModelError(
                 f"{self.name} cannot continue from a key-value cache. Name a transformer decoder that can."
             )
+        if network.config.model_type == "llama":  # one that came from Mistral may name a window, which only caches obey
+            network.config.sliding_window = None
         network.requires_grad_(False).to(self.device)
         if self.dtype == "int8":
             sample = torch.tensor([self.encode(CALIBRATION_TEXT, special_tokens=True)])
@@ -77,12 +82,21 @@ class CausalModel:
         """Where each token of `encode(text)` starts and ends in the text."""
         return self.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False).offset_mapping
 
-    def require_room(self, tokens: int) -> None:
-        if tokens > (most := getattr(self.config, "max_position_embeddings", tokens)):
+    def require_room(self, tokens: int, most: float = math.inf) -> None:
+        if tokens > (most := min(most, getattr(self.config, "max_position_embeddings", tokens))):
             raise ConfigError(
                 f"{self.name} reads at most {most:,} tokens, and a prompt with its answer takes {tokens:,}. "
                 "Lower the method's max_tokens, or use a model with a longer context."
             )
+
+
+def longest_in_parts(config: Any) -> float:
+    """The most tokens that can be read in several passes, or beside other rows, with the result of one pass alone.
+
+    LongRoPE, as in Phi-3, rotates all of a pass's tokens differently once one of them lies beyond this length.
+    """
+    rope = getattr(config, "rope_parameters", None) or {}
+    return rope["original_max_position_embeddings"] if rope.get("rope_type") == "longrope" else math.inf
 
 
 def require_finite_logits(network: Any, values: torch.Tensor) -> None:

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from authorship.methods.llm.causal import Tokens, require_finite_logits
+from authorship.methods.llm.causal import Tokens, longest_in_parts, require_finite_logits
 from authorship.methods.llm.packed import PackedReader, Piece, can_pack, packed_batches
 from authorship.methods.llm.prefix import Prefix
 
@@ -32,6 +32,8 @@ class Completion:
 @torch.inference_mode()
 def log_probabilities(network: Any, completions: Sequence[Completion], batch_tokens: int) -> list[Tensor]:
     """For each completion, the log-probability of each token of its answer."""
+    if len(completions) > 1 and max(map(len, completions)) > longest_in_parts(network.config):
+        return [log_probabilities(network, [row], batch_tokens)[0] for row in completions]
     with _float32_residuals(network):
         reader = (PackedReader if can_pack(network) else Prefix)(network, [row.prompt for row in completions])
         rest = [Completion(row.prompt[reader.length :], row.answer) for row in completions]

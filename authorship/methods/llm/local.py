@@ -8,7 +8,7 @@ from datetime import datetime
 import torch
 
 from authorship.errors import ModelError, one_of
-from authorship.methods.llm.causal import CausalModel, Dtype, Tokens
+from authorship.methods.llm.causal import CausalModel, Dtype, Tokens, longest_in_parts
 from authorship.methods.llm.chat import Chat, Finished, Messages, Request, with_roles
 from authorship.methods.llm.generation import generate
 from authorship.methods.llm.likelihood import Completion, log_probabilities
@@ -81,7 +81,7 @@ class LocalChat(Chat):
 
     def _row(self, request: Request) -> Row:
         prompt = self.prompt(request.messages)
-        self.model.require_room(len(prompt) + request.max_tokens)
+        self.model.require_room(len(prompt) + request.max_tokens, longest_in_parts(self.model.config))
         ngram_size = NO_REPEAT_NGRAM_SIZES[min(request.attempt, len(NO_REPEAT_NGRAM_SIZES) - 1)]
         return Row(prompt, request.max_tokens, ngram_size, self.model.encode(request.messages[-1]))
 

@@ -49,8 +49,7 @@ def generate_packed(
         held = sum(block.tokens for block in {one.block for one in running})
         if groups and not waiting and (not running or held + len(groups[0]) * needs[groups[0][0]] <= batch_tokens):
             group = groups.popleft()
-            block = Block(network, len(group), needs[group[0]])
-            waiting += (_Running(n, rows[n], block, slot) for slot, n in enumerate(group))
+            waiting += _sharing(Block(network, len(group), needs[group[0]]), group, rows)
         joined = 0
         while waiting and joined < PREFILL_TOKENS:
             running.append(waiting.popleft())
@@ -59,6 +58,11 @@ def generate_packed(
         if finished := [one.number for one in running if one.row.done]:
             running = [one for one in running if not one.row.done]
             yield finished
+
+
+def _sharing(block: Block, group: Sequence[int], rows: Sequence[Row]) -> list[_Running]:
+    """Only these hold the block, so it is freed with its last row, before the next is made."""
+    return [_Running(n, rows[n], block, slot) for slot, n in enumerate(group)]
 
 
 def _groups(needs: Sequence[int], budget: int) -> deque[list[int]]:

@@ -14,7 +14,7 @@ from authorship.methods.llm.packed import can_pack
 from authorship.methods.llm.prefix import Prefix
 from authorship.methods.osst.transfer import Restyling, token_log_probabilities
 from benchmarks import plain
-from tests.language_models import OTHER_PACKED, SHAPE, TEXTS, save_model
+from tests.language_models import LONG_ROPE, OTHER_PACKED, SHAPE, TEXTS, save_model
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -93,6 +93,19 @@ def test_packed_rows_share_the_prefix_and_fill_the_batch(language_model):
 def test_the_other_packed_architectures_match_the_plain_computation(architecture, tmp_path):
     assert can_pack(CausalModel(save_model(tmp_path, architecture)).network)
     assert_like_plain(str(tmp_path), 150)
+
+
+@pytest.mark.parametrize("is_packed", [True, False])
+@pytest.mark.parametrize("settings", [LONG_ROPE, {"sliding_window": 8}], ids=["LongRoPE", "a window that it ignores"])
+def test_a_llama_with_unusual_positions_matches_the_plain_computation(settings, is_packed, tmp_path, monkeypatch):
+    monkeypatch.setattr(likelihood, "can_pack", lambda network: is_packed and can_pack(network))
+    assert_like_plain(save_model(tmp_path, **settings), 500)
+
+
+def test_int8_is_refused_on_other_devices_before_anything_is_rewritten(language_model, monkeypatch):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "SVE256")
+    with pytest.raises(ConfigError, match="needs an x86 CPU"):
+        CausalModel(language_model, "int8")
 
 
 @pytest.mark.skipif(not is_x86(best_device()), reason="int8 needs an x86 CPU")

@@ -1,4 +1,5 @@
 import re
+import weakref
 
 import pytest
 import torch
@@ -11,7 +12,7 @@ from authorship.methods.llm.chat import Request, with_roles
 from authorship.methods.llm.generation import generate
 from authorship.methods.llm.local import LocalChat
 from authorship.methods.llm.rows import Row
-from tests.language_models import TEMPLATE, TEXTS, save_model
+from tests.language_models import LONG_ROPE, TEMPLATE, TEXTS, save_model
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -80,13 +81,15 @@ def test_a_draft_continues_the_longest_match(reply, options, least_chance, draft
 
 
 def test_the_rows_under_way_stay_within_the_batch(language_model, monkeypatch):
-    network, held, real = CausalModel(language_model, "float32").network, [], packed_generation._advance
+    network, alive, held = CausalModel(language_model, "float32").network, weakref.WeakSet(), []
 
-    def advance(reader, running, stops):
-        held.append(sum(block.keys[0, :, 0, :, 0].numel() for block in {one.block for one in running}))
-        real(reader, running, stops)
+    class Counted(packed_generation.Block):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            alive.add(self)
+            held.append(sum(block.keys[0, :, 0, :, 0].numel() for block in alive))
 
-    monkeypatch.setattr(packed_generation, "_advance", advance)
+    monkeypatch.setattr(packed_generation, "Block", Counted)
     list(generate(network, [Row([10 + n] * (2 + n), 3 + n) for n in range(12)], (), 70))
     assert 54 < max(held) <= 70
 
@@ -154,6 +157,13 @@ def test_broken_weights_give_no_reply_and_no_choice(language_model):
 def test_int8_is_not_offered_for_replies(language_model):
     with pytest.raises(ConfigError, match="dtype is 'int8'"):
         LocalChat(language_model, "int8", 100)
+
+
+def test_a_reply_that_would_change_the_rotations_midway_is_refused(tmp_path):
+    chat = LocalChat(save_model(tmp_path, **LONG_ROPE), "float32", 1000)
+    assert len(chat.reply([Request(("Hello",), 3)], "")) == 1
+    with pytest.raises(ConfigError, match="at most 64 tokens"):
+        chat.reply([Request(("Hello",), 64)], "")
 
 
 def chat_with(template, folder):
