@@ -37,7 +37,8 @@ def assert_evaluates_like(old, *argv, keys=RAW):
         assert row.keys() >= old_row.keys()
         for key in old_row.keys() & keys:
             is_float = np.asarray(old_row[key]).dtype == float
-            wanted = pytest.approx(old_row[key], rel=1e-5, abs=1e-6) if is_float else old_row[key]
+            margin = 1e-5 if key == "log10_lr" else 1e-6  # a calibration's slope magnifies float32's rounding
+            wanted = pytest.approx(old_row[key], rel=1e-5, abs=margin) if is_float else old_row[key]
             assert row[key] == wanted, (key, old_row["id"])
     assert results("new").keys() >= results(old).keys()
     assert results("new")["metrics"].keys() >= results(old)["metrics"].keys()
