@@ -153,6 +153,8 @@ class _Examples:
                 f"Classifiers are trained on at most {most} candidates, and this problem has "
                 f"{len(candidates)}. Use --task retrieval."
             )
+        if not all(candidates):
+            raise DataError("A candidate has no texts to learn from. Give each at least one document.")
         works = [(author, work.text) for author, own in enumerate(candidates) for work in own]
         found = [(author, n, part) for n, (author, text) in enumerate(works) for part in passages(text, length)]
         affordable = max(len(found) * MAX_CHARACTERS // (1 + sum(len(text) for _, text in works)), len(candidates))

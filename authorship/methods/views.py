@@ -14,6 +14,7 @@ from sklearn.preprocessing import normalize
 from xxhash import xxh32_intdigest
 
 from authorship.documents import Texts
+from authorship.errors import DataError
 from authorship.methods import symbols
 from authorship.methods.symbols import Symbols, shape
 
@@ -57,6 +58,8 @@ class View:
 
     def count(self, sets: Sequence[Texts]) -> sparse.csr_array:
         """`[sets, FEATURES]`. No n-gram spans two documents."""
+        if not all(sets):
+            raise DataError("A set of texts is empty, so it has no n-grams. Give it at least one document.")
         return self._rows([[document.text for document in texts] for texts in sets], counted=True)
 
     def count_each(self, texts: Sequence[str]) -> sparse.csr_array:

@@ -8,6 +8,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from authorship.casework.masking import Mask
 from authorship.casework.works import Work
 from authorship.documents import Document
+from authorship.errors import DataError
 from authorship.methods import classifier
 from authorship.methods.ngram import NgramScorer
 from authorship.methods.views import FEATURES, unit_rows
@@ -130,3 +131,11 @@ def test_ten_times_the_text_seldom_makes_a_wrong_candidate_the_leader(corpora):
 def test_ten_times_the_text_sways_only_the_pooled_classifier(language):
     balanced, pooled = (new_leaders(invented_cases(language), classifier=name) for name in ("balanced", "pooled"))
     assert np.mean(balanced) < 0.05 < np.mean(pooled)
+
+
+@pytest.mark.parametrize("place", [1, 2])
+def test_a_candidate_without_texts_is_an_error(place):
+    candidates = [(Document("the cat sat on it"),), (Document("a dog ran, far off"),)]
+    candidates.insert(place, ())
+    with pytest.raises(DataError, match="has no texts"):
+        classifier.classify(candidates[:1], candidates, penalty=1, longest=1000, most=100)

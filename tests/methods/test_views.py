@@ -8,6 +8,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from xxhash import xxh32_intdigest
 
 from authorship.documents import Document
+from authorship.errors import DataError
 from authorship.methods import symbols, views
 from authorship.methods.symbols import TOKEN, shape
 from authorship.methods.views import VIEWS, Cosines
@@ -84,6 +85,11 @@ def test_masked_texts_have_their_own_start_and_end():
     values, ends = view.symbols(["The cat", "", "dog"])
     the, word = (xxh32_intdigest(form) for form in (b"The", b" a"))
     assert (values.tolist(), ends.tolist()) == ([1, the, word, 2, 1, 2, 1, word, 2], [4, 6, 9])
+
+
+def test_a_set_without_documents_is_an_error_and_no_row_of_zeros():
+    with pytest.raises(DataError, match="is empty"):
+        CHARACTERS.count([[], [Document("abc")]])
 
 
 def test_no_ngram_spans_two_documents():
