@@ -19,7 +19,9 @@ from authorship.methods.pretrained import longest_input
 CPU_CHUNK_TOKENS = 2048  # larger chunks lose more to page faults than they gain
 GPU_CHUNK_TOKENS = 16384
 CPU_CHUNK_PADDING = 48  # tokens, which cost about as much as one more chunk does
-ACTIVATION_BYTES = 80  # what a BERT layer keeps for its backward pass in float32, for each token and hidden unit
+# What a BERT layer keeps for its backward pass in float32: for each token and hidden unit, and, where the attention
+# is not fused, as on a CPU with dropout, for each head and pair of an excerpt's tokens.
+ACTIVATION_BYTES, ATTENTION_BYTES = 84, 12
 
 
 class Encoder(nn.Module):
@@ -89,9 +91,10 @@ class Encoder(nn.Module):
 
     def activation_gibibytes(self, packed: Packed) -> float:
         """About how much a backward pass needs without the gradient cache."""
-        config = self.backbone.config
-        units = config.hidden_size * getattr(config, "num_hidden_layers", 1)
-        return ACTIVATION_BYTES * units * int(packed.lengths.sum()) / 2**30
+        config, lengths = self.backbone.config, packed.lengths.astype(float)
+        a_token = ACTIVATION_BYTES * config.hidden_size
+        a_pair = ATTENTION_BYTES * getattr(config, "num_attention_heads", 0)
+        return getattr(config, "num_hidden_layers", 1) * float(lengths @ (a_token + a_pair * lengths)) / 2**30
 
     def _mean(self, ids: Tensor, mask: Tensor, table: Tensor | None = None) -> Tensor:
         given = {"input_ids": ids} if table is None else {"inputs_embeds": nn.functional.embedding(ids, table)}

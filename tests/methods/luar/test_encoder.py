@@ -166,6 +166,22 @@ def test_the_gradient_cache_keeps_a_fraction_of_the_activations_that_do_not_fit(
     assert kept(activation_memory=everything * 4 / 2**30 / 4) < everything / 20
 
 
+@pytest.mark.parametrize("length", [8, 60])
+def test_the_estimate_of_the_activations_holds_for_long_excerpts_too(tmp_path, length):
+    encoder, kept = LuarModule(tiny.save_backbone(tmp_path, heads=8)).encoder, {}
+    packed = pack([list(np.random.default_rng(0).integers(5, 50, (16, length)))], encoder.tokenizer)
+
+    def keep(tensor):
+        kept[tensor.untyped_storage().data_ptr()] = tensor.untyped_storage()
+        return tensor
+
+    with torch.autograd.graph.saved_tensors_hooks(keep, lambda tensor: tensor):
+        encoder.pooled(packed)
+    weights = {weight.data_ptr() for weight in encoder.parameters()}
+    found = sum(storage.nbytes() for place, storage in kept.items() if place not in weights) / 2**30
+    assert encoder.activation_gibibytes(packed) == pytest.approx(found, rel=0.3)
+
+
 def test_a_chunk_ends_before_it_holds_too_much_padding(backbone):
     tokenizer = LuarModule(backbone).encoder.tokenizer
     packed = pack([[np.arange(5, 3 + length) for length in (10, 10, 10, 10, 10, 9, 8, 4, 4, 3)]], tokenizer)
