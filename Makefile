@@ -20,8 +20,15 @@ test: install
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'
 	touch $@
 
-bench: .venv/bench-installed
-	.ci/with-corpora $(BIN)/python -m benchmarks
+# sentence-transformers' ONNX and OpenVINO back ends need an older transformers than ours.
+.venv/peer/installed: benchmarks/peer-requirements.txt | .venv/installed
+	$(PYTHON) -m venv .venv/peer
+	.venv/peer/bin/python -m pip install --quiet --requirement $<
+	touch $@
+
+# `make bench ROWS=rank` runs one row.
+bench: .venv/bench-installed .venv/peer/installed
+	.ci/with-corpora $(BIN)/python -m benchmarks $(ROWS)
 
 lint: install
 	$(BIN)/ruff check
