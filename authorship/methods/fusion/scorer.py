@@ -16,7 +16,7 @@ from authorship.methods.cohort import MIN_IMPOSTORS
 from authorship.methods.fusion.parts import CHEAP, PARTS, Parts
 from authorship.methods.fusion.rankings import labelled_rankings, reranking_weight
 from authorship.methods.fusion.weights import EVIDENCE_FOR_UNTIED, Damping, fit_to_pairs, fit_to_rankings
-from authorship.methods.hardware import Precision
+from authorship.methods.hardware import EncoderPrecision
 from authorship.methods.luar.scorer import LuarScorer
 from authorship.methods.ngram import NgramScorer
 from authorship.methods.osst.scorer import OsstScorer
@@ -61,7 +61,7 @@ class FusionScorer(LearningScorer):
         osst: bool = False,
         shortlist: int = 4,
         excerpts: int | None = None,
-        precision: Precision = "auto",
+        precision: EncoderPrecision = "auto",
         trust_code: bool = False,
         reranker: OsstScorer | None = None,
         whole_texts: bool | None = None,
