@@ -65,6 +65,8 @@ def _seed_notes(groups: Sequence[Group]) -> list[str]:
         else:
             note = "One run, so the spread over seeds is unknown"
         labels[note].append(f"{group.method} on {group.data}")
+    if len(labels) == 1:  # it holds for the whole table
+        return [f"{note}." for note in labels]
     return [f"{note}: {'; '.join(own)}." for note, own in labels.items()]
 
 
