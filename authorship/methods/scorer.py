@@ -11,7 +11,7 @@ import numpy as np
 
 from authorship import distributed
 from authorship.documents import AttributionProblem, Pair, RetrievalProblem, Texts, as_sides
-from authorship.errors import ConfigError, ModelError
+from authorship.errors import ConfigError, DataError, ModelError
 from authorship.methods.saved import Arrays, read_model, write_model
 
 BLOCK_ROWS = 512
@@ -71,11 +71,11 @@ class Scorer(ABC):
     is_fitted: bool = False
 
     def __init_subclass__(cls, **keywords: Any) -> None:
-        """Wrap the functions that take sides, so that every method accepts strings in place of documents."""
+        """Wrap the functions that take sides, so that every method accepts strings and refuses an empty side."""
         super().__init_subclass__(**keywords)
         for name, count in SIDE_ARGUMENTS.items():
             if isfunction(function := vars(cls).get(name)):
-                setattr(cls, name, _accepting_strings(function, count))
+                setattr(cls, name, _checking_sides(function, count))
 
     @classmethod
     def parts(cls, options: Mapping[str, Any]) -> dict[str, str]:
@@ -155,14 +155,17 @@ class Scorer(ABC):
         """Restore what `_get_state` gave."""
 
 
-def _accepting_strings(function: Callable[..., Any], count: int) -> Callable[..., Any]:
+def _checking_sides(function: Callable[..., Any], count: int) -> Callable[..., Any]:
     names = list(signature(function).parameters)[1 : 1 + count]
 
     @wraps(function)
     def call(self: Scorer, *arguments: Any, **keywords: Any) -> Any:
         sides = [as_sides(own) for own in arguments[:count]]
         named = {name: as_sides(keywords[name]) for name in names if name in keywords}
-        if function.__name__ == "score_pairs" and [*map(len, sides), *map(len, named.values())] == [0, 0]:
+        given = [*sides, *named.values()]
+        if function.__name__ != "fit" and not all(map(all, given)):
+            raise DataError("A set of texts is empty, so it cannot be scored. Give it at least one document.")
+        if function.__name__ == "score_pairs" and not any(given):
             return np.empty(0)  # so that no method needs a case for no pairs
         return function(self, *sides, *arguments[count:], **keywords | named)
 

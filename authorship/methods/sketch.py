@@ -87,8 +87,6 @@ class SketchScorer(VectorScorer):
         self._arrays["mean"] = total / (len(reference) + UNSEEN_SETS)
 
     def embed(self, sets: Sequence[Texts]) -> np.ndarray:
-        if not all(sets):
-            raise DataError("A set of texts is empty, so it has no vector. Give it at least one document.")
         arrays = self._fitted
         if self._projection is None:
             return np.concatenate([self._plain(block) for block in blocks(sets)]) - arrays["mean"]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from authorship import ConfigError, LearningScorer, ModelError, load_scorer, make_scorer
+from authorship import ConfigError, DataError, LearningScorer, ModelError, load_scorer, make_scorer
 from tests.writers import write
 
 TEXTS = [write(author, 0, 60) for author in range(6)]
@@ -42,3 +42,13 @@ def test_learned_weights_are_not_silently_left_out_of_a_saved_model(tmp_path):
 def test_no_pairs_have_no_scores(method, options):
     scorer = make_scorer(method, options=options)
     assert scorer.score_pairs([], []).shape == scorer.score_pairs([], known=[]).shape == (0,)
+
+
+@pytest.mark.parametrize("method", ["ngram", "tfidf", "delta", "sketch"])
+def test_an_empty_side_is_an_error(method):
+    scorer = make_scorer(method)
+    scorer.fit(TEXTS)
+    with pytest.raises(DataError, match="is empty"):
+        scorer.score_pairs([[]], TEXTS[:1])
+    with pytest.raises(DataError, match="is empty"):
+        scorer.score_candidates(TEXTS[:1], [TEXTS[1], []])
