@@ -51,13 +51,13 @@ def main() -> None:
 def summary(entries: dict[str, dict[str, Any]]) -> str:
     """The speedups over the peers, and then those over the plain computation."""
     peers = [_against_peer(name, found) for name, found in entries.items() if name in TARGETS]
-    others = [
+    others: list[dict[str, Any]] = [
         {"row": name, "settings": OTHER_SETTINGS[key], "speedup": f"{value:.2f}x"}
         for name, found in entries.items()
         for key, value in found.items()
         if key in OTHER_SETTINGS
     ]
-    plain = [
+    plain: list[dict[str, Any]] = [
         {"row": name} | {key: f"{found[key]:.3g}" for key in AGAINST_PLAIN}
         for name, found in entries.items()
         if found.keys() >= set(AGAINST_PLAIN)
@@ -70,7 +70,7 @@ def summary(entries: dict[str, dict[str, Any]]) -> str:
     return "\n\n".join(f"{title}\n{render(rows)}" for title, rows in tables.items() if rows)
 
 
-def _against_peer(name: str, found: dict[str, Any]) -> dict[str, object]:
+def _against_peer(name: str, found: dict[str, Any]) -> dict[str, Any]:
     return {
         "row": name,
         "speedup": f"{found['speedup_over_peer']:.2f}x",
